@@ -1,0 +1,14 @@
+find_package(benchmark CONFIG REQUIRED)
+
+add_library(stillframe_bench_main OBJECT support/main.cpp)
+stillframe_target_defaults(stillframe_bench_main)
+target_link_libraries(stillframe_bench_main PUBLIC benchmark::benchmark fmt::fmt)
+target_include_directories(stillframe_bench_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+
+# stillframe_add_benchmark(<name> <source>...): `./run bench` runs every program named *_bench.
+function(stillframe_add_benchmark name)
+  stillframe_add_program(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE stillframe_bench_main)
+endfunction()
+
+stillframe_add_module_folders()

@@ -1,0 +1,28 @@
+// Registers benchmarks so that main.cpp can print each case beside its peers.
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <string>
+#include <utility>
+
+namespace stillframe::bench {
+
+inline constexpr char kNameSeparator = '|';
+
+/// Adds one contender to a case. A contender whose name starts with "stillframe" is ours, and the
+/// others are its peers. `run` takes a benchmark::State&.
+template <class Run>
+benchmark::internal::Benchmark* Add(const std::string& case_name, const std::string& contender,
+                                    Run&& run) {
+  const std::string name = case_name + kNameSeparator + contender + kNameSeparator;
+  return benchmark::RegisterBenchmark(name.c_str(), std::forward<Run>(run))->UseRealTime();
+}
+
+/// Says that one iteration does `count` operations, so that times are printed per operation.
+/// Any other counter is printed beside the time.
+inline void SetOperations(benchmark::State& state, double count) {
+  state.counters["operations"] = benchmark::Counter(count, benchmark::Counter::kAvgThreads);
+}
+
+}  // namespace stillframe::bench

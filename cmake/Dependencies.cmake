@@ -1,0 +1,6 @@
+find_package(Threads REQUIRED)
+find_package(fmt 9 CONFIG REQUIRED)
+find_package(hwy 1 CONFIG REQUIRED)
+if(STILLFRAME_USE_MIMALLOC)
+  find_package(mimalloc CONFIG REQUIRED)
+endif()

@@ -1,0 +1,35 @@
+# Settings for stillframe's own targets. Nothing here is global, so a parent project is unaffected.
+
+function(stillframe_target_defaults target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Wshadow
+                           $<$<BOOL:${STILLFRAME_WERROR}>:-Werror>)
+  endif()
+endfunction()
+
+function(stillframe_library_defaults target)
+  stillframe_target_defaults(${target})
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# stillframe_add_program(<name> <source>...): a test, example or benchmark that links the library.
+function(stillframe_add_program name)
+  add_executable(${name} ${ARGN})
+  stillframe_target_defaults(${name})
+  target_link_libraries(${name} PRIVATE stillframe::stillframe)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
+# Adds the folder of each module that has one under the current folder.
+macro(stillframe_add_module_folders)
+  foreach(module IN LISTS STILLFRAME_MODULES)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${module}/CMakeLists.txt)
+      add_subdirectory(${module})
+    endif()
+  endforeach()
+endmacro()

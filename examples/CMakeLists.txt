@@ -1,0 +1,1 @@
+stillframe_add_module_folders()

@@ -1,0 +1,1 @@
+target_sources(stillframe PRIVATE src/brief_lock.cpp)

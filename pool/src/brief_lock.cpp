@@ -1,0 +1,39 @@
+#include <stillframe/pool/brief_lock.h>
+
+#include <chrono>
+#include <thread>
+
+#if defined(__SSE2__) || defined(_M_X64)
+#include <emmintrin.h>
+#endif
+
+namespace stillframe::detail {
+
+void CpuRelax() noexcept {
+#if defined(__SSE2__) || defined(_M_X64)
+  _mm_pause();
+#elif defined(__aarch64__)
+  asm volatile("isb");
+#endif
+}
+
+void BriefLock::LockSlow() noexcept {
+  constexpr int kSpinRounds = 6;
+  constexpr int kYieldRounds = 16;
+  int round = 0;
+  do {
+    if (round < kSpinRounds) {
+      for (int i = 0; i < (2 << round); ++i) CpuRelax();
+      ++round;
+    } else if (round < kSpinRounds + kYieldRounds) {
+      std::this_thread::yield();
+      ++round;
+    } else {
+      // A yield never gives way to a holder of lower priority. A sleep does.
+      std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
+  } while (held_.load(std::memory_order_relaxed) ||
+           held_.exchange(true, std::memory_order_acquire));
+}
+
+}  // namespace stillframe::detail
