@@ -1,0 +1,216 @@
+// Replaces the malloc family, and forwards to the definitions that come next in the process.
+//
+// The symbols are weak: an allocator that is compiled into the program wins without a link error,
+// and TrackerActive() then says that nothing is seen.
+#include "sanitizer.h"
+
+#ifndef STILLFRAME_SANITIZED_HOOKS
+
+#include <dlfcn.h>
+#include <malloc.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "counting.h"
+#include "interpose.h"
+#include "platform.h"
+
+namespace stillframe::hooks {
+namespace {
+
+// dlsym may allocate while it looks for the allocator. Those few blocks are never reused.
+alignas(std::max_align_t) constinit char g_bootstrap[16384] = {};
+
+void* BootstrapMalloc(std::size_t bytes) {
+  static constinit std::size_t used = 0;
+  if (bytes >= sizeof g_bootstrap - used) return nullptr;
+  void* block = g_bootstrap + used;
+  used += (bytes / alignof(std::max_align_t) + 1) * alignof(std::max_align_t);
+  return block;
+}
+
+void* BootstrapCalloc(std::size_t count, std::size_t size) {
+  std::size_t bytes = 0;
+  return __builtin_mul_overflow(count, size, &bytes) ? nullptr : BootstrapMalloc(bytes);
+}
+
+std::size_t BootstrapOffset(const void* block) {
+  return reinterpret_cast<std::uintptr_t>(block) - reinterpret_cast<std::uintptr_t>(g_bootstrap);
+}
+
+bool IsBootstrap(const void* block) { return BootstrapOffset(block) < sizeof g_bootstrap; }
+
+enum class Mode : unsigned char { kUnresolved, kForwarding, kCounting };
+
+// Written once, by the process's first allocation. Starting a thread allocates, so there is only
+// one thread then.
+constinit struct {
+  Mode mode = Mode::kUnresolved;
+  void* (*malloc)(std::size_t) = BootstrapMalloc;
+  void (*free)(void*) = [](void*) {};
+  void* (*calloc)(std::size_t, std::size_t) = BootstrapCalloc;
+  void* (*realloc)(void*, std::size_t) = [](void*, std::size_t) -> void* { return nullptr; };
+  int (*posix_memalign)(void**, std::size_t, std::size_t) = nullptr;
+  void* (*aligned_alloc)(std::size_t, std::size_t) = nullptr;
+  void* (*memalign)(std::size_t, std::size_t) = nullptr;
+  void* (*valloc)(std::size_t) = nullptr;
+  void* (*pvalloc)(std::size_t) = nullptr;
+} g_next;
+
+template <class Function>
+void FindNext(Function*& function, const char* name) {
+  function = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+[[gnu::noinline, gnu::cold]] bool Resolve() {
+  g_next.mode = Mode::kForwarding;
+  auto next = g_next;
+  FindNext(next.malloc, "malloc");
+  FindNext(next.free, "free");
+  FindNext(next.calloc, "calloc");
+  FindNext(next.realloc, "realloc");
+  FindNext(next.posix_memalign, "posix_memalign");
+  FindNext(next.aligned_alloc, "aligned_alloc");
+  FindNext(next.memalign, "memalign");
+  FindNext(next.valloc, "valloc");
+  FindNext(next.pvalloc, "pvalloc");
+  if (OwnsProcessCounters() && !SanitizerOwnsHeap()) next.mode = Mode::kCounting;
+  g_next = next;
+  return next.mode == Mode::kCounting;
+}
+
+STILLFRAME_ALWAYS_INLINE bool Counting() {
+  if (g_next.mode == Mode::kCounting) [[likely]] {
+    return true;
+  }
+  return g_next.mode == Mode::kUnresolved && Resolve();
+}
+
+STILLFRAME_ALWAYS_INLINE void* Malloc(std::size_t bytes, const void* caller) {
+  if (!Counting()) return g_next.malloc(bytes);
+  void* block = g_next.malloc(bytes);
+  if (block != nullptr) [[likely]] {
+    CountAllocation(bytes, caller);
+  }
+  return block;
+}
+
+STILLFRAME_ALWAYS_INLINE void Free(void* block) {
+  if (block == nullptr || IsBootstrap(block)) return;
+  if (Counting()) CountFree();
+  g_next.free(block);
+}
+
+// An allocator may build its other calls on malloc and free, so only the outer call counts.
+template <class Allocate>
+STILLFRAME_ALWAYS_INLINE void* CountOnce(std::size_t bytes, const void* caller, Allocate allocate) {
+  if (!Counting()) return allocate();
+  void* block = nullptr;
+  {
+    const Uncounted nested;
+    block = allocate();
+  }
+  if (block != nullptr) CountAllocation(bytes, caller);
+  return block;
+}
+
+void* Realloc(void* old, std::size_t bytes, const void* caller) {
+  if (IsBootstrap(old)) [[unlikely]] {
+    const std::size_t readable = sizeof g_bootstrap - BootstrapOffset(old);
+    void* block = Malloc(bytes, caller);
+    if (block != nullptr) std::memmove(block, old, bytes < readable ? bytes : readable);
+    return block;
+  }
+  void* block = CountOnce(bytes, caller, [&] { return g_next.realloc(old, bytes); });
+  if (old != nullptr && (block != nullptr || bytes == 0) && Counting()) CountFree();
+  return block;
+}
+
+int PosixMemalign(void** out, std::size_t alignment, std::size_t bytes, const void* caller) {
+  int error = 0;
+  CountOnce(bytes, caller, [&] {
+    error = g_next.posix_memalign(out, alignment, bytes);
+    return error == 0 ? *out : nullptr;
+  });
+  return error;
+}
+
+char* Duplicate(const char* text, std::size_t length, const void* caller) {
+  auto* copy = static_cast<char*>(Malloc(length + 1, caller));
+  if (copy == nullptr) return nullptr;
+  std::memcpy(copy, text, length);
+  copy[length] = '\0';
+  return copy;
+}
+
+}  // namespace
+
+void InstallInterposers() {
+  Counting();
+  LinkOperators();
+}
+
+void* AllocateForNew(std::size_t bytes, std::size_t alignment, const void* caller) noexcept {
+  if (alignment <= sizeof(void*)) return Malloc(bytes, caller);
+  void* block = nullptr;
+  return PosixMemalign(&block, alignment, bytes, caller) == 0 ? block : nullptr;
+}
+
+void FreeForDelete(void* block, bool /*aligned*/) noexcept { Free(block); }
+
+}  // namespace stillframe::hooks
+
+#define HOOK extern "C" [[gnu::weak, gnu::visibility("default")]]
+#define CALLER __builtin_return_address(0)
+
+using namespace stillframe::hooks;
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved
+HOOK void* malloc(std::size_t bytes) noexcept { return Malloc(bytes, CALLER); }
+
+HOOK void free(void* block) noexcept { Free(block); }
+
+HOOK void* calloc(std::size_t count, std::size_t size) noexcept {
+  return CountOnce(count * size, CALLER, [&] { return g_next.calloc(count, size); });
+}
+
+HOOK void* realloc(void* old, std::size_t bytes) noexcept { return Realloc(old, bytes, CALLER); }
+
+HOOK void* reallocarray(void* old, std::size_t count, std::size_t size) noexcept {
+  std::size_t bytes = 0;
+  if (!__builtin_mul_overflow(count, size, &bytes)) return Realloc(old, bytes, CALLER);
+  errno = ENOMEM;
+  return nullptr;
+}
+
+HOOK int posix_memalign(void** out, std::size_t alignment, std::size_t bytes) noexcept {
+  return PosixMemalign(out, alignment, bytes, CALLER);
+}
+
+HOOK void* aligned_alloc(std::size_t alignment, std::size_t bytes) noexcept {
+  return CountOnce(bytes, CALLER, [&] { return g_next.aligned_alloc(alignment, bytes); });
+}
+
+HOOK void* memalign(std::size_t alignment, std::size_t bytes) noexcept {
+  return CountOnce(bytes, CALLER, [&] { return g_next.memalign(alignment, bytes); });
+}
+
+HOOK void* valloc(std::size_t bytes) noexcept {
+  return CountOnce(bytes, CALLER, [&] { return g_next.valloc(bytes); });
+}
+
+HOOK void* pvalloc(std::size_t bytes) noexcept {
+  return CountOnce(bytes, CALLER, [&] { return g_next.pvalloc(bytes); });
+}
+
+// mimalloc has versions of these two that don't call malloc.
+HOOK char* strdup(const char* text) noexcept { return Duplicate(text, std::strlen(text), CALLER); }
+
+HOOK char* strndup(const char* text, std::size_t limit) noexcept {
+  return Duplicate(text, strnlen(text, limit), CALLER);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+#endif

@@ -1,0 +1,27 @@
+#include <pthread.h>
+
+#include <cstdlib>
+#include <new>
+
+#include "counting.h"
+#include "platform.h"
+
+namespace stillframe::hooks {
+
+// Unlike a thread_local's destructor, a key needs no allocation, and its destructor runs later.
+bool EndLeaseAtThreadExit() {
+  static pthread_key_t key;
+  static const bool created = pthread_key_create(&key, [](void*) { EndLease(); }) == 0;
+  return created && pthread_setspecific(key, &t_state) == 0;
+}
+
+unsigned AllocateForTest() {
+  // Through volatile pointers, so that the compiler can neither drop nor inline the calls.
+  void* (*volatile allocate)(std::size_t) = std::malloc;
+  void* (*volatile allocate_new)(std::size_t) = ::operator new;
+  std::free(allocate(1));
+  ::operator delete(allocate_new(1));
+  return 2;
+}
+
+}  // namespace stillframe::hooks

@@ -1,0 +1,44 @@
+// The table through which the library reaches the hooks. The linker is told to keep its exported
+// name, and everything else in the archive is pulled in from here.
+#include "counting.h"
+#include "platform.h"
+
+namespace stillframe::hooks {
+namespace {
+
+bool Active() {
+  static constinit std::atomic<bool> seen{false};
+  if (seen.load(std::memory_order_acquire)) return true;
+  const Uncounted uncounted;
+  InstallHooks();
+  const std::uint64_t before = t_state.ignored_allocations;
+  const unsigned made = AllocateForTest();
+  if (t_state.ignored_allocations - before < made) return false;
+  seen.store(true, std::memory_order_release);
+  return true;
+}
+
+detail::AllocContext* Context() {
+  t_state.fast = nullptr;
+  return &t_state.context;
+}
+
+constexpr detail::Runtime kRuntime = {
+    .active = Active,
+    .record_allocation = CountAllocationSlow,
+    .record_free = CountFreeSlow,
+    .counts = ReadCounts,
+    .credit = [](const AllocCounts& counts) { t_state.extra += counts; },
+    .context = Context,
+};
+
+}  // namespace
+}  // namespace stillframe::hooks
+
+// Weak, so that the call below goes to whichever copy the dynamic linker chose.
+extern "C" [[gnu::weak, gnu::visibility("default")]] const stillframe::detail::Runtime*
+stillframe_runtime_v1() noexcept {
+  return &stillframe::hooks::kRuntime;
+}
+
+bool stillframe::hooks::OwnsProcessCounters() { return stillframe_runtime_v1() == &kRuntime; }

@@ -1,0 +1,34 @@
+// Allocation checks for GoogleTest. Each runs its statement once, and counts the calling thread.
+// Without working hooks they fail, and say what to link. `<<` adds to the message, as usual.
+#pragma once
+
+#include <gtest/gtest.h>
+#include <stillframe/alloc_tracker/check.h>
+
+namespace stillframe::detail {
+
+template <class Statement>
+testing::AssertionResult AllocatesExactly(std::uint64_t expected, const char* text,
+                                          Statement&& statement) {
+  AllocCheck check;
+  statement();
+  if (check.Finish(expected, text)) return testing::AssertionSuccess();
+  const IgnoreAllocScope ignore;
+  return testing::AssertionFailure() << check.Message();
+}
+
+}  // namespace stillframe::detail
+
+// A predicate formatter prints our message alone, without the source text of the lambda.
+#define STILLFRAME_GTEST_ALLOCS(assertion, count, ...)                                         \
+  assertion(([&](const char*, ::std::uint64_t stillframe_expected) {                           \
+              return ::stillframe::detail::AllocatesExactly(stillframe_expected, #__VA_ARGS__, \
+                                                            [&] { __VA_ARGS__; });             \
+            }),                                                                                \
+            static_cast<::std::uint64_t>(count))
+
+#define EXPECT_ALLOCS(count, ...) STILLFRAME_GTEST_ALLOCS(EXPECT_PRED_FORMAT1, count, __VA_ARGS__)
+#define EXPECT_NO_ALLOC(...) EXPECT_ALLOCS(0, __VA_ARGS__)
+
+#define ASSERT_ALLOCS(count, ...) STILLFRAME_GTEST_ALLOCS(ASSERT_PRED_FORMAT1, count, __VA_ARGS__)
+#define ASSERT_NO_ALLOC(...) ASSERT_ALLOCS(0, __VA_ARGS__)

@@ -1,0 +1,1 @@
+stillframe_add_test(alloc_tracker_test scopes_test.cpp)
