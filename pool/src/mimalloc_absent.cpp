@@ -1,0 +1,7 @@
+#include "backend.h"
+
+namespace stillframe::detail {
+
+Mimalloc LoadMimalloc() noexcept { return {}; }
+
+}  // namespace stillframe::detail

@@ -1,0 +1,10 @@
+// For a mimalloc that is built with MI_OVERRIDE=OFF, which is safe to link.
+#include <mimalloc.h>
+
+#include "backend.h"
+
+namespace stillframe::detail {
+
+Mimalloc LoadMimalloc() noexcept { return {mi_malloc_aligned, mi_free, mi_collect}; }
+
+}  // namespace stillframe::detail

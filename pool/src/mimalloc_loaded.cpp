@@ -1,0 +1,34 @@
+// A shared mimalloc usually defines malloc and operator new, so linking it would replace the host
+// program's. Opened with RTLD_LOCAL, it replaces nothing.
+#include <dlfcn.h>
+
+#include <initializer_list>
+
+#include "backend.h"
+
+namespace stillframe::detail {
+namespace {
+
+template <class Function>
+bool Find(void* library, const char* name, Function& function) {
+  function = reinterpret_cast<Function>(dlsym(library, name));
+  return function != nullptr;
+}
+
+}  // namespace
+
+Mimalloc LoadMimalloc() noexcept {
+  // By name first, so that a program can ship its own copy; then where the build found it.
+  for (const char* name : {STILLFRAME_MIMALLOC_SONAME, STILLFRAME_MIMALLOC_PATH}) {
+    // NODELETE: mimalloc's thread-exit handler must outlive any plugin that opened it.
+    void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    Mimalloc mimalloc{};
+    if (library != nullptr && Find(library, "mi_malloc_aligned", mimalloc.malloc_aligned) &&
+        Find(library, "mi_free", mimalloc.free) && Find(library, "mi_collect", mimalloc.collect)) {
+      return mimalloc;
+    }
+  }
+  return {};
+}
+
+}  // namespace stillframe::detail

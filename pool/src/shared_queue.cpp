@@ -1,0 +1,266 @@
+#include "shared_queue.h"
+
+#include <stillframe/pool/fast_slots.h>
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "sanitizers.h"
+#include "upstream.h"
+
+namespace stillframe::detail {
+namespace {
+
+struct alignas(64) Accounts {
+  std::atomic<std::size_t> charged_bytes = 0;  // idle in the queues, less the prewarmed
+  std::atomic<std::size_t> budget = kDefaultPoolBudget;
+  std::atomic<std::uint64_t> clock = 0;
+  std::atomic<std::uint64_t> over_budget = 0;
+};
+constinit Accounts g_accounts;
+
+// ASan must poison all of an idle block, but the leak checker skips poisoned memory. So there the
+// link lies past the block's end, behind a gap that stays poisoned.
+constexpr std::size_t kAsanGapBytes = 32;
+std::size_t ExtraBytes() { return UnderAsan() ? kAsanGapBytes + kMinBlockBytes : 0; }
+
+bool OverBudget() {
+  return g_accounts.charged_bytes.load(std::memory_order_relaxed) >
+         g_accounts.budget.load(std::memory_order_relaxed);
+}
+
+}  // namespace
+
+constinit SharedQueue SharedQueue::queues[kClassCount];
+
+struct SharedQueue::Link {
+  void* older;
+  void* newer;  // stale in the newest block, which spares a pop from touching its neighbour
+  std::uint64_t stamp;
+};
+
+// Made under the lock, around any change to the list: settles the budget's accounts afterwards.
+class SharedQueue::Change {
+ public:
+  explicit Change(SharedQueue& queue)
+      : queue_(queue), evictable_(queue.Evictable()), oldest_(queue.oldest_) {}
+  ~Change() {
+    const std::size_t evictable = queue_.Evictable();
+    // A decrease wraps around to the right sum.
+    g_accounts.charged_bytes.fetch_add((evictable - evictable_) * ClassBytes(queue_.SizeClass()),
+                                       std::memory_order_relaxed);
+    if (evictable == 0) {
+      queue_.oldest_stamp_.store(kNothingToEvict, std::memory_order_relaxed);
+    } else if (evictable_ == 0 || oldest_ != queue_.oldest_) {
+      queue_.oldest_stamp_.store(queue_.LinkOf(queue_.oldest_).stamp, std::memory_order_relaxed);
+    }
+  }
+
+ private:
+  SharedQueue& queue_;
+  std::size_t evictable_;
+  void* oldest_;
+};
+
+std::size_t SharedQueue::SizeClass() const noexcept {
+  return static_cast<std::size_t>(this - queues);
+}
+
+std::size_t SharedQueue::Evictable() const noexcept {
+  return count_ - std::min(count_, prewarmed_);
+}
+
+SharedQueue::Link& SharedQueue::LinkOf(void* block) const noexcept {
+  static_assert(sizeof(Link) <= kMinBlockBytes);
+  const std::size_t offset = UnderAsan() ? ClassBytes(SizeClass()) + kAsanGapBytes : 0;
+  return *reinterpret_cast<Link*>(static_cast<char*>(block) + offset);
+}
+
+void* SharedQueue::Allocate() const {
+  const std::size_t bytes = ClassBytes(SizeClass());
+  void* block = UpstreamAllocate(bytes, ClassAlignment(SizeClass()), ExtraBytes());
+  Poison(static_cast<char*>(block) + bytes, kAsanGapBytes);
+  return block;
+}
+
+void SharedQueue::Free(void* block) const noexcept {
+  UpstreamFree(block, ClassBytes(SizeClass()), ClassAlignment(SizeClass()), ExtraBytes());
+}
+
+void SharedQueue::FreeChain(void* newest) const noexcept {
+  while (newest != nullptr) Free(std::exchange(newest, LinkOf(newest).older));
+}
+
+void SharedQueue::PushLocked(void* block) noexcept {
+  // Two classes may now and then take the same tick, which only blurs the order of eviction.
+  const std::uint64_t stamp = g_accounts.clock.load(std::memory_order_relaxed);
+  g_accounts.clock.store(stamp + 1, std::memory_order_relaxed);
+  LinkOf(block) = {newest_, nullptr, stamp};
+  (newest_ != nullptr ? LinkOf(newest_).newer : oldest_) = block;
+  newest_ = block;
+  ++count_;
+}
+
+void* SharedQueue::PopFromOutboxes() noexcept {
+  Outbox* outbox = outboxes_;
+  if (outbox == nullptr) return nullptr;
+  do {
+    if (void* block = outbox->TryPop()) {
+      outboxes_ = outbox;  // the next renter starts where this one found something
+      return block;
+    }
+    outbox = outbox->next_;
+  } while (outbox != outboxes_);
+  return nullptr;
+}
+
+void SharedQueue::CloseSlots() noexcept {
+  for (Outbox* outbox = outboxes_; outbox != nullptr;) {
+    std::atomic<std::uintptr_t>& end = outbox->slot_.end;
+    if (end.load(std::memory_order_relaxed) != 0) end.store(0, std::memory_order_relaxed);
+    outbox = outbox->next_ != outboxes_ ? outbox->next_ : nullptr;
+  }
+}
+
+void* SharedQueue::TryPop() noexcept {
+  const std::lock_guard lock(lock_);
+  if (count_ == 0) {
+    void* block = PopFromOutboxes();
+    if (block == nullptr) CloseSlots();
+    return block;
+  }
+  const Change change(*this);
+  if (--count_ == 0) oldest_ = nullptr;
+  return std::exchange(newest_, LinkOf(newest_).older);
+}
+
+void SharedQueue::Push(std::span<void* const> blocks) noexcept {
+  if (blocks.empty()) return;
+  {
+    const std::lock_guard lock(lock_);
+    const Change change(*this);
+    for (void* block : blocks) PushLocked(block);
+  }
+  EnforceBudget();
+}
+
+void SharedQueue::Prewarm(std::size_t count) {
+  if (count > kMaxRequestBytes / ClassBytes(SizeClass())) ThrowBadAlloc();
+  void* chain = nullptr;
+  try {
+    for (std::size_t i = 0; i < count; ++i) {
+      void* block = Allocate();
+      LinkOf(block).older = std::exchange(chain, block);
+    }
+  } catch (...) {
+    FreeChain(chain);
+    throw;
+  }
+  const std::lock_guard lock(lock_);
+  const Change change(*this);
+  prewarmed_ += count;
+  while (chain != nullptr) PushLocked(std::exchange(chain, LinkOf(chain).older));
+}
+
+void SharedQueue::Attach(Outbox& outbox) noexcept {
+  const std::lock_guard lock(lock_);
+  if (outboxes_ == nullptr) outboxes_ = outbox.previous_ = &outbox;
+  outbox.previous_ = std::exchange(outboxes_->previous_, &outbox);
+  outbox.previous_->next_ = &outbox;
+  outbox.next_ = outboxes_;
+}
+
+void SharedQueue::Flush(Outbox& outbox) noexcept {
+  {
+    const std::lock_guard lock(lock_);
+    const Change change(*this);
+    while (void* block = outbox.TryPop()) PushLocked(block);
+  }
+  EnforceBudget();
+}
+
+void SharedQueue::Detach(Outbox& outbox) noexcept {
+  const std::lock_guard lock(lock_);
+  outbox.previous_->next_ = outbox.next_;
+  outbox.next_->previous_ = outbox.previous_;
+  outboxes_ = outbox.next_ != &outbox ? outbox.next_ : nullptr;
+}
+
+bool SharedQueue::EvictOldest() noexcept {
+  void* block;
+  {
+    const std::lock_guard lock(lock_);
+    if (Evictable() == 0) return false;
+    const Change change(*this);
+    block = oldest_;
+    oldest_ = --count_ != 0 ? LinkOf(block).newer : nullptr;
+    (oldest_ != nullptr ? LinkOf(oldest_).older : newest_) = nullptr;
+  }
+  g_accounts.over_budget.fetch_add(1, std::memory_order_relaxed);
+  Free(block);
+  return true;
+}
+
+void SharedQueue::EnforceBudget() noexcept {
+  if (!OverBudget()) return;
+  // A block larger than the whole budget would push all the others out, and then go itself.
+  if (ClassBytes(SizeClass()) > g_accounts.budget.load(std::memory_order_relaxed)) {
+    while (EvictOldest()) {
+    }
+  }
+  EvictUntilWithinBudget();
+}
+
+void SharedQueue::EvictUntilWithinBudget() noexcept {
+  const auto idle_longer = [](const SharedQueue& a, const SharedQueue& b) {
+    return a.oldest_stamp_.load(std::memory_order_relaxed) <
+           b.oldest_stamp_.load(std::memory_order_relaxed);
+  };
+  while (OverBudget()) {
+    // With nothing to evict, another thread is in the middle of a change. Let it finish.
+    if (!std::min_element(queues, queues + kClassCount, idle_longer)->EvictOldest()) {
+      LockAll();
+      UnlockAll();
+    }
+  }
+}
+
+void SharedQueue::SetBudget(std::size_t bytes) noexcept {
+  g_accounts.budget.store(bytes, std::memory_order_relaxed);
+  EvictUntilWithinBudget();
+}
+
+void SharedQueue::TrimAll() noexcept {
+  for (SharedQueue& queue : queues) {
+    void* chain;
+    {
+      const std::lock_guard lock(queue.lock_);
+      const Change change(queue);
+      while (void* block = queue.PopFromOutboxes()) queue.PushLocked(block);
+      chain = std::exchange(queue.newest_, nullptr);
+      queue.oldest_ = nullptr;
+      queue.count_ = queue.prewarmed_ = 0;
+    }
+    queue.FreeChain(chain);
+  }
+}
+
+void SharedQueue::ReadStats(PoolStats& stats) noexcept {
+  stats.shared_bytes = 0;
+  for (SharedQueue& queue : queues) {
+    const std::lock_guard lock(queue.lock_);
+    stats.shared_bytes += queue.count_ * ClassBytes(queue.SizeClass());
+  }
+  stats.over_budget = g_accounts.over_budget.load(std::memory_order_relaxed);
+}
+
+void SharedQueue::LockAll() noexcept {
+  for (SharedQueue& queue : queues) queue.lock_.lock();
+}
+
+void SharedQueue::UnlockAll() noexcept {
+  for (SharedQueue& queue : queues) queue.lock_.unlock();
+}
+
+}  // namespace stillframe::detail

@@ -1,0 +1,170 @@
+#include "thread_cache.h"
+
+#include <algorithm>
+#include <new>
+
+#include "platform.h"
+#include "sanitizers.h"
+#include "shared_queue.h"
+
+namespace stillframe::detail {
+namespace {
+
+// Larger blocks are so few and so slow to fill that a lock costs nothing beside them.
+constexpr std::size_t kLargestFavouredBlock = std::size_t{512} << 10;
+
+constexpr std::size_t MostPlaces(std::size_t size_class) {
+  return ThreadCache::kSlotBytes / ClassBytes(size_class);
+}
+
+// The mapping holds the cache, then the outboxes, then each slot's stack at its largest. That is
+// 10 MiB of addresses, of which a thread touches only the few pages that it uses.
+constexpr std::size_t kOutboxesOffset = AlignedBytes(sizeof(ThreadCache), alignof(Outbox));
+constexpr std::size_t kStacksOffset = kOutboxesOffset + kClassCount * sizeof(Outbox);
+constexpr std::size_t kMappedBytes = [] {
+  std::size_t bytes = kStacksOffset;
+  for (std::size_t c = 0; c < kClassCount; ++c) bytes += MostPlaces(c) * sizeof(void*);
+  return bytes;
+}();
+
+constinit std::atomic<std::uint16_t> g_next_id = 0;
+
+}  // namespace
+
+ThreadCache::ThreadCache() noexcept : id_(g_next_id.fetch_add(1, std::memory_order_relaxed)) {
+  auto* stack = reinterpret_cast<void**>(reinterpret_cast<char*>(this) + kStacksOffset);
+  // Largest class first: the short stacks then share pages.
+  for (std::size_t c = kClassCount; c-- > 0; stack += MostPlaces(c)) {
+    slots_[c].top = slots_[c].floor = classes_[c].bottom = stack;
+  }
+}
+
+ThreadCache* ThreadCache::Create() noexcept {
+  void* pages = MapPages(kMappedBytes);
+  if (pages == nullptr) return nullptr;
+  AddLeakRoot(pages, kMappedBytes);
+  return new (pages) ThreadCache;
+}
+
+void ThreadCache::Destroy(ThreadCache* cache) noexcept {
+  for (std::size_t c = 0; c < kClassCount; ++c) {
+    cache->SetPlaces(c, 0);
+    if (Outbox* outbox = cache->classes_[c].outbox) {
+      SharedQueue::Of(c).Flush(*outbox);
+      SharedQueue::Of(c).Detach(*outbox);
+    }
+  }
+  RemoveLeakRoot(cache, kMappedBytes);
+  UnmapPages(cache, kMappedBytes);
+}
+
+std::size_t ThreadCache::Held(std::size_t size_class) const noexcept {
+  return static_cast<std::size_t>(slots_[size_class].top - classes_[size_class].bottom);
+}
+
+std::size_t ThreadCache::Reserved(std::size_t size_class) const noexcept {
+  return classes_[size_class].places * ClassBytes(size_class);
+}
+
+void ThreadCache::SetPlaces(std::size_t size_class, std::size_t places) noexcept {
+  ClassState& state = classes_[size_class];
+  reserved_bytes_ -= Reserved(size_class);
+  state.places = places;
+  reserved_bytes_ += Reserved(size_class);
+  largest_reserved_ = std::max(largest_reserved_, Reserved(size_class));
+
+  Slot& slot = slots_[size_class];
+  void** const end = state.bottom + places;
+  slot.end.store(reinterpret_cast<std::uintptr_t>(end), std::memory_order_relaxed);
+  if (slot.top > end) {
+    SharedQueue::Of(size_class).Push({end, slot.top});
+    slot.top = end;
+    slot.floor = std::min(slot.floor, end);
+  }
+}
+
+// Halves slots that are over twice this one's size. The margin keeps two busy classes from taking
+// room back and forth, and still lets a new workload displace an old one.
+bool ThreadCache::MakeRoom(std::size_t size_class) noexcept {
+  const std::size_t bytes = ClassBytes(size_class);
+  const std::size_t threshold = 2 * Reserved(size_class);
+  while (reserved_bytes_ + bytes > kSlotBytes) {
+    if (bytes > kLargestFavouredBlock || largest_reserved_ <= threshold) return false;
+    std::size_t largest = 0;
+    for (std::size_t c = 1; c < kClassCount; ++c) {
+      if (Reserved(c) > Reserved(largest)) largest = c;
+    }
+    largest_reserved_ = Reserved(largest);
+    if (largest_reserved_ <= threshold) return false;
+    SetPlaces(largest, classes_[largest].places / 2);
+  }
+  return true;
+}
+
+// Also takes away the slot's free places, which could only let in more strangers.
+void ThreadCache::SweepOutStrangers(std::size_t size_class) noexcept {
+  Slot& slot = slots_[size_class];
+  for (void** entry = slot.floor; entry != slot.top; ++entry) {
+    if (LastRenter::IsOtherThan(*entry, id_)) {
+      PassOn(*entry, size_class);
+    } else {
+      *slot.floor++ = *entry;
+    }
+  }
+  slot.top = slot.floor;
+  SetPlaces(size_class, Held(size_class));
+}
+
+void ThreadCache::Return(void* block, std::size_t size_class) noexcept {
+  ClassState& state = classes_[size_class];
+  if (state.outbox == nullptr) [[unlikely]] {
+    char* place = reinterpret_cast<char*>(this) + kOutboxesOffset + size_class * sizeof(Outbox);
+    state.outbox = new (place) Outbox(slots_[size_class]);
+    SharedQueue::Of(size_class).Attach(*state.outbox);
+  }
+  if (state.misses == 0) return PassOn(block, size_class);
+  SweepOutStrangers(size_class);
+  if (state.places >= state.misses || LastRenter::IsOtherThan(block, id_) || !MakeRoom(size_class)) {
+    return PassOn(block, size_class);
+  }
+  Slot& slot = slots_[size_class];
+  *slot.top++ = block;
+  slot.floor = slot.top;
+  SetPlaces(size_class, state.places + 1);
+}
+
+void ThreadCache::PassOn(void* block, std::size_t size_class) noexcept {
+  SharedQueue& queue = SharedQueue::Of(size_class);
+  const std::size_t bytes = ClassBytes(size_class);
+  if (bytes > kLargestFavouredBlock) return queue.Push({&block, 1});
+  if (outbox_bytes_ + bytes > kOutboxBytes) RecountOutboxes();
+  outbox_bytes_ += bytes;
+  Outbox& outbox = *classes_[size_class].outbox;
+  while (!outbox.TryPush(block)) queue.Flush(outbox);
+}
+
+// Leaves room for any block that an outbox takes.
+void ThreadCache::RecountOutboxes() noexcept {
+  outbox_bytes_ = 0;
+  for (std::size_t c = 0; c < kClassCount; ++c) {
+    Outbox* outbox = classes_[c].outbox;
+    if (outbox == nullptr) continue;
+    const std::size_t bytes = outbox->Count() * ClassBytes(c);
+    if (outbox_bytes_ + bytes > kOutboxBytes - kLargestFavouredBlock) {
+      SharedQueue::Of(c).Flush(*outbox);
+    } else {
+      outbox_bytes_ += bytes;
+    }
+  }
+}
+
+void ThreadCache::Trim() noexcept {
+  for (std::size_t c = 0; c < kClassCount; ++c) {
+    void* block;
+    while (TryPop(c, block)) SharedQueue::Of(c).Free(block);
+    SetPlaces(c, 0);
+    classes_[c].misses = 0;
+  }
+}
+
+}  // namespace stillframe::detail
