@@ -11,4 +11,11 @@ function(stillframe_add_benchmark name)
   target_link_libraries(${name} PRIVATE stillframe_bench_main)
 endfunction()
 
+# Gives std::allocator its best: the program's malloc and new become tcmalloc's.
+function(stillframe_use_tcmalloc name)
+  find_library(TCMALLOC_LIBRARY tcmalloc_minimal REQUIRED)
+  target_link_options(${name} PRIVATE LINKER:--no-as-needed)
+  target_link_libraries(${name} PRIVATE ${TCMALLOC_LIBRARY})
+endfunction()
+
 stillframe_add_module_folders()

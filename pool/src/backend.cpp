@@ -1,8 +1,11 @@
 #include "backend.h"
 
 #include <stillframe/pool/brief_lock.h>
+#include <stillframe/pool/size_classes.h>
 
+#include <algorithm>
 #include <atomic>
+#include <bit>
 #include <mutex>
 #include <new>
 #include <thread>
@@ -26,7 +29,7 @@ bool UsesMimalloc() {
     if (!g_chosen.load(std::memory_order_relaxed)) g_mimalloc = loaded;
     g_chosen.store(true, std::memory_order_release);
   }
-  return g_mimalloc.malloc_aligned != nullptr;
+  return g_mimalloc.malloc != nullptr;
 }
 
 struct InsideMimalloc {
@@ -37,12 +40,31 @@ struct InsideMimalloc {
   ~InsideMimalloc() { --g_threads_inside; }
 };
 
+void* AllocateFromMimalloc(std::size_t bytes, std::size_t alignment) {
+  // Large blocks would all start at the same place in a page, and so compete for one cache set.
+  // Each is shifted by a different number of cache lines, within an eighth of its size.
+  constexpr std::size_t kLeastShiftedBytes = 2048;
+  constexpr std::size_t kPageBytes = 4096;
+  if (bytes >= kLeastShiftedBytes && alignment <= kPlainAlignment) {
+    static constinit std::atomic<std::size_t> turn = 0;
+    const std::size_t span = std::min(std::bit_floor(bytes) / 8, kPageBytes);
+    const std::size_t shift = turn.fetch_add(1, std::memory_order_relaxed) * kPlainAlignment % span;
+    return g_mimalloc.malloc_aligned_at(bytes, span, shift);
+  }
+  // The plain call wastes nothing, and is nearly always aligned enough.
+  void* block = g_mimalloc.malloc(bytes);
+  if (reinterpret_cast<std::uintptr_t>(block) % alignment == 0) return block;
+  g_mimalloc.free(block);
+  // The odd size avoids a shortcut in mimalloc 2.0.9 that misaligns blocks of 256 to 1,024 bytes.
+  return g_mimalloc.malloc_aligned_at(bytes + 1, alignment, 0);
+}
+
 }  // namespace
 
 void* BackendAllocate(std::size_t bytes, std::size_t alignment) noexcept {
   if (!UsesMimalloc()) return ::operator new (bytes, std::align_val_t{alignment}, std::nothrow);
   const InsideMimalloc inside;
-  return g_mimalloc.malloc_aligned(bytes, alignment);
+  return AllocateFromMimalloc(bytes, alignment);
 }
 
 void BackendFree(void* block, std::size_t alignment) noexcept {

@@ -7,7 +7,8 @@ namespace stillframe::detail {
 
 /// The parts of mimalloc's interface that the pool uses.
 struct Mimalloc {
-  void* (*malloc_aligned)(std::size_t bytes, std::size_t alignment);
+  void* (*malloc)(std::size_t bytes);
+  void* (*malloc_aligned_at)(std::size_t bytes, std::size_t alignment, std::size_t offset);
   void (*free)(void* block);
   void (*collect)(bool force);
 };

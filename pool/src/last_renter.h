@@ -17,10 +17,15 @@ class LastRenter {
     const std::uint32_t value = hash << 16 | thread;
     std::atomic<std::uint32_t>& entry = table[hash >> 16];
     // The renter is mostly the same as last time, and not writing keeps the cache line shared.
-    if (entry.load(std::memory_order_relaxed) != value) entry.store(value, std::memory_order_relaxed);
+    if (entry.load(std::memory_order_relaxed) != value)
+      entry.store(value, std::memory_order_relaxed);
   }
 
-  /// False also for a block that is forgotten.
+  // Both are false for a block that is forgotten.
+  static bool Is(const void* block, std::uint16_t thread) noexcept {
+    const std::uint32_t hash = Hash(block);
+    return table[hash >> 16].load(std::memory_order_relaxed) == (hash << 16 | thread);
+  }
   static bool IsOtherThan(const void* block, std::uint16_t thread) noexcept {
     const std::uint32_t hash = Hash(block);
     const std::uint32_t value = table[hash >> 16].load(std::memory_order_relaxed);

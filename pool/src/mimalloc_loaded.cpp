@@ -23,7 +23,8 @@ Mimalloc LoadMimalloc() noexcept {
     // NODELETE: mimalloc's thread-exit handler must outlive any plugin that opened it.
     void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     Mimalloc mimalloc{};
-    if (library != nullptr && Find(library, "mi_malloc_aligned", mimalloc.malloc_aligned) &&
+    if (library != nullptr && Find(library, "mi_malloc", mimalloc.malloc) &&
+        Find(library, "mi_malloc_aligned_at", mimalloc.malloc_aligned_at) &&
         Find(library, "mi_free", mimalloc.free) && Find(library, "mi_collect", mimalloc.collect)) {
       return mimalloc;
     }

@@ -34,14 +34,21 @@ class Outbox {
     return tail_.load(std::memory_order_relaxed) - known_head_;
   }
 
-  void* TryPop() noexcept {
+  /// Returns the oldest block and leaves it in place, or returns null.
+  void* Peek() noexcept {
     const std::uint32_t head = head_.load(std::memory_order_relaxed);
     if (head == known_tail_) {
       known_tail_ = tail_.load(std::memory_order_acquire);
       if (head == known_tail_) return nullptr;
     }
-    void* block = ring_[head % kCapacity];
-    head_.store(head + 1, std::memory_order_release);
+    return ring_[head % kCapacity];
+  }
+
+  void* TryPop() noexcept {
+    void* block = Peek();
+    if (block != nullptr) {
+      head_.store(head_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+    }
     return block;
   }
 
@@ -58,7 +65,8 @@ class Outbox {
   std::uint32_t known_tail_ = 0;
   Outbox* next_ = nullptr;  // the size class's outboxes form a circle
   Outbox* previous_ = nullptr;
-  Slot& slot_;  // the owner's, of the same class
+  Slot& slot_;          // the owner's, of the same class
+  bool mixed_ = false;  // a renter has taken a block from here that was another's
 
   alignas(64) void* ring_[kCapacity];
 };

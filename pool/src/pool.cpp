@@ -18,31 +18,29 @@ ThreadCache* CurrentOrNewCache() {
   return cache != nullptr ? cache : StartCache();
 }
 
-template <bool kMayAllocate>
-void* Rent(ThreadCache* cache, std::size_t size_class, std::size_t used_bytes) {
-  void* block;
-  if (cache == nullptr || !cache->TryPop(size_class, block)) {
-    SharedQueue& queue = SharedQueue::Of(size_class);
-    block = queue.TryPop();
-    if (block == nullptr) {
-      if (!kMayAllocate) return nullptr;
-      block = queue.Allocate();
-    }
+void* TakeIdle(ThreadCache* cache, std::size_t size_class) {
+  return cache != nullptr ? cache->TryRent(size_class)
+                          : SharedQueue::Of(size_class).TryPop(nullptr);
+}
+
+}  // namespace
+
+void* RentSlow(std::size_t size_class, std::size_t used_bytes) {
+  ThreadCache* cache = CurrentOrNewCache();
+  void* block = TakeIdle(cache, size_class);
+  if (block == nullptr) {
+    block = SharedQueue::Of(size_class).Allocate();
     if (cache != nullptr) cache->NoteMiss(block, size_class);
   }
   MarkInUse(block, used_bytes);
   return block;
 }
 
-}  // namespace
-
-void* RentSlow(std::size_t size_class, std::size_t used_bytes) {
-  return Rent<true>(CurrentOrNewCache(), size_class, used_bytes);
-}
-
 void* TryRentSlow(std::size_t size_class, std::size_t used_bytes) noexcept {
   if (size_class == kOversizeClass) return nullptr;
-  return Rent<false>(CurrentCache(), size_class, used_bytes);
+  void* block = TakeIdle(CurrentCache(), size_class);
+  if (block != nullptr) MarkInUse(block, used_bytes);
+  return block;
 }
 
 void ReturnSlow(void* block, std::size_t size_class) noexcept {

@@ -6,7 +6,6 @@ namespace {
 
 class Resource final : public std::pmr::memory_resource {
   void* do_allocate(std::size_t bytes, std::size_t alignment) override {
-    if (alignment > detail::kMaxRequestBytes) detail::ThrowBadAlloc();
     return detail::RentBytes(bytes, alignment);
   }
   void do_deallocate(void* memory, std::size_t bytes, std::size_t alignment) override {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "last_renter.h"
 #include "sanitizers.h"
 #include "upstream.h"
 
@@ -123,11 +124,25 @@ void SharedQueue::CloseSlots() noexcept {
   }
 }
 
-void* SharedQueue::TryPop() noexcept {
+// `first` has just come from the current outbox.
+void SharedQueue::TakeOwnRun(const void* first, Refill* refill) noexcept {
+  Outbox& outbox = *outboxes_;
+  if (outbox.mixed_) return;
+  // Once renters have drawn on each other's blocks, a thread may own more than it needs.
+  outbox.mixed_ = refill == nullptr || LastRenter::IsOtherThan(first, refill->thread);
+  if (outbox.mixed_ || prewarmed_ != 0) return;
+  while (refill->count < refill->room.size()) {
+    const void* next = outbox.Peek();
+    if (next == nullptr || !LastRenter::Is(next, refill->thread)) break;
+    refill->room[refill->count++] = outbox.TryPop();
+  }
+}
+
+void* SharedQueue::TryPop(Refill* refill) noexcept {
   const std::lock_guard lock(lock_);
   if (count_ == 0) {
     void* block = PopFromOutboxes();
-    if (block == nullptr) CloseSlots();
+    block != nullptr ? TakeOwnRun(block, refill) : CloseSlots();
     return block;
   }
   const Change change(*this);

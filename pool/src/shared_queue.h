@@ -2,6 +2,7 @@
 //
 // The list runs through the blocks themselves, so returning one never needs memory. Renters take
 // the newest, one at a time: a thread that took more than it needs could make another allocate.
+// The exception is a run of a thread's own blocks in an outbox, which no other thread relies on.
 // Over budget, the block that has been idle longest in any class goes first, so that what a loading
 // screen left behind can't crowd out what the frames after it use.
 #pragma once
@@ -18,6 +19,13 @@
 
 namespace stillframe::detail {
 
+/// Room for more of a thread's own blocks, beside the one that it needs now.
+struct Refill {
+  std::uint16_t thread;
+  std::span<void*> room;
+  std::size_t count = 0;
+};
+
 class alignas(64) SharedQueue {
  public:
   static SharedQueue& Of(std::size_t size_class) noexcept { return queues[size_class]; }
@@ -28,7 +36,7 @@ class alignas(64) SharedQueue {
 
   /// Returns an idle block, from the queue or from any thread's outbox. If there is none, it closes
   /// every thread's slot, so that the next block to come back is looked at, and returns null.
-  void* TryPop() noexcept;
+  void* TryPop(Refill* refill) noexcept;
   void Push(std::span<void* const> blocks) noexcept;
   void Prewarm(std::size_t count);
 
@@ -64,6 +72,7 @@ class alignas(64) SharedQueue {
   void PushLocked(void* block) noexcept;
   void* PopFromOutboxes() noexcept;
   void CloseSlots() noexcept;
+  void TakeOwnRun(const void* first, Refill* refill) noexcept;
 
   static SharedQueue queues[];
 

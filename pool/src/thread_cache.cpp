@@ -1,7 +1,9 @@
 #include "thread_cache.h"
 
 #include <algorithm>
+#include <array>
 #include <new>
+#include <utility>
 
 #include "platform.h"
 #include "sanitizers.h"
@@ -18,13 +20,22 @@ constexpr std::size_t MostPlaces(std::size_t size_class) {
 }
 
 // The mapping holds the cache, then the outboxes, then each slot's stack at its largest. That is
-// 10 MiB of addresses, of which a thread touches only the few pages that it uses.
+// 12 MiB of addresses, of which a thread touches only the few pages that it uses.
 constexpr std::size_t kOutboxesOffset = AlignedBytes(sizeof(ThreadCache), alignof(Outbox));
 constexpr std::size_t kStacksOffset = kOutboxesOffset + kClassCount * sizeof(Outbox);
 constexpr std::size_t kMappedBytes = [] {
   std::size_t bytes = kStacksOffset;
   for (std::size_t c = 0; c < kClassCount; ++c) bytes += MostPlaces(c) * sizeof(void*);
   return bytes;
+}();
+
+constexpr std::array<std::uint8_t, kClassCount> kRefillCount = [] {
+  std::array<std::uint8_t, kClassCount> counts{};
+  for (std::size_t c = 0; c < kClassCount; ++c) {
+    counts[c] = static_cast<std::uint8_t>(
+        std::min<std::size_t>(128, kLargestFavouredBlock / ClassBytes(c)));
+  }
+  return counts;
 }();
 
 constinit std::atomic<std::uint16_t> g_next_id = 0;
@@ -58,29 +69,64 @@ void ThreadCache::Destroy(ThreadCache* cache) noexcept {
   UnmapPages(cache, kMappedBytes);
 }
 
-std::size_t ThreadCache::Held(std::size_t size_class) const noexcept {
-  return static_cast<std::size_t>(slots_[size_class].top - classes_[size_class].bottom);
-}
-
 std::size_t ThreadCache::Reserved(std::size_t size_class) const noexcept {
   return classes_[size_class].places * ClassBytes(size_class);
 }
 
+// Like Slot::TryPop, and also reaches the blocks below the slot's floor.
+bool ThreadCache::TryPop(std::size_t size_class, void*& block) noexcept {
+  // Small steps keep a sweep in proportion to the rents before it.
+  constexpr std::ptrdiff_t kFloorStep = 16;
+  Slot& slot = slots_[size_class];
+  if (slot.hot == nullptr && slot.top == slot.floor) {
+    slot.floor -= std::min(slot.floor - classes_[size_class].bottom, kFloorStep);
+  }
+  return slot.TryPop(block);
+}
+
+void* ThreadCache::TryRent(std::size_t size_class) noexcept {
+  void* block;
+  if (TryPop(size_class, block)) return block;
+  ClassState& state = classes_[size_class];
+  std::size_t room = kRefillCount[size_class];
+  if (room > state.places &&
+      reserved_bytes_ + (room - state.places) * ClassBytes(size_class) > kSlotBytes) {
+    room = state.places;
+  }
+  Refill refill{id_, {state.bottom, room}};
+  block = SharedQueue::Of(size_class).TryPop(&refill);
+  if (block != nullptr) NoteMiss(block, size_class);
+  if (refill.count != 0) {
+    slots_[size_class].top += refill.count;
+    SetPlaces(size_class, std::max(state.places, refill.count));
+  }
+  return block;
+}
+
+void ThreadCache::StackHotBlock(std::size_t size_class) noexcept {
+  Slot& slot = slots_[size_class];
+  if (slot.hot != nullptr) *slot.top++ = std::exchange(slot.hot, nullptr);
+}
+
 void ThreadCache::SetPlaces(std::size_t size_class, std::size_t places) noexcept {
   ClassState& state = classes_[size_class];
-  reserved_bytes_ -= Reserved(size_class);
+  reserved_bytes_ += (places - state.places) * ClassBytes(size_class);  // a decrease wraps around
   state.places = places;
-  reserved_bytes_ += Reserved(size_class);
   largest_reserved_ = std::max(largest_reserved_, Reserved(size_class));
 
   Slot& slot = slots_[size_class];
-  void** const end = state.bottom + places;
-  slot.end.store(reinterpret_cast<std::uintptr_t>(end), std::memory_order_relaxed);
-  if (slot.top > end) {
+  StackHotBlock(size_class);
+  if (void** const end = state.bottom + places; slot.top > end) {
     SharedQueue::Of(size_class).Push({end, slot.top});
     slot.top = end;
-    slot.floor = std::min(slot.floor, end);
   }
+  // One of the places is the hot one.
+  if (slot.top != state.bottom) slot.hot = *--slot.top;
+  slot.floor = std::min(slot.floor, slot.top);
+  // Other threads reach a slot through its outbox, and must be able to close any that is open.
+  const bool open = places != 0 && state.outbox != nullptr;
+  slot.end.store(open ? reinterpret_cast<std::uintptr_t>(state.bottom + places - 1) : 0,
+                 std::memory_order_relaxed);
 }
 
 // Halves slots that are over twice this one's size. The margin keeps two busy classes from taking
@@ -104,6 +150,12 @@ bool ThreadCache::MakeRoom(std::size_t size_class) noexcept {
 // Also takes away the slot's free places, which could only let in more strangers.
 void ThreadCache::SweepOutStrangers(std::size_t size_class) noexcept {
   Slot& slot = slots_[size_class];
+  // Full, with nothing new on the stack: the usual state while a burst overflows.
+  if (slot.floor == slot.top && slot.end.load(std::memory_order_relaxed) != 0 &&
+      !LastRenter::IsOtherThan(slot.hot, id_)) {
+    return;
+  }
+  StackHotBlock(size_class);
   for (void** entry = slot.floor; entry != slot.top; ++entry) {
     if (LastRenter::IsOtherThan(*entry, id_)) {
       PassOn(*entry, size_class);
@@ -112,7 +164,7 @@ void ThreadCache::SweepOutStrangers(std::size_t size_class) noexcept {
     }
   }
   slot.top = slot.floor;
-  SetPlaces(size_class, Held(size_class));
+  SetPlaces(size_class, static_cast<std::size_t>(slot.top - classes_[size_class].bottom));
 }
 
 void ThreadCache::Return(void* block, std::size_t size_class) noexcept {
@@ -124,10 +176,12 @@ void ThreadCache::Return(void* block, std::size_t size_class) noexcept {
   }
   if (state.misses == 0) return PassOn(block, size_class);
   SweepOutStrangers(size_class);
-  if (state.places >= state.misses || LastRenter::IsOtherThan(block, id_) || !MakeRoom(size_class)) {
+  if (state.places >= state.misses || LastRenter::IsOtherThan(block, id_) ||
+      !MakeRoom(size_class)) {
     return PassOn(block, size_class);
   }
   Slot& slot = slots_[size_class];
+  StackHotBlock(size_class);
   *slot.top++ = block;
   slot.floor = slot.top;
   SetPlaces(size_class, state.places + 1);

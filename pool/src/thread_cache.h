@@ -32,17 +32,8 @@ class ThreadCache {
 
   Slot* Slots() noexcept { return slots_; }
 
-  /// Like Slot::TryPop, and also reaches the blocks below the slot's floor.
-  bool TryPop(std::size_t size_class, void*& block) noexcept {
-    // Small steps keep a sweep in proportion to the rents before it.
-    constexpr std::ptrdiff_t kFloorStep = 16;
-    Slot& slot = slots_[size_class];
-    if (slot.top == slot.floor) {
-      void** const bottom = classes_[size_class].bottom;
-      slot.floor = slot.floor - bottom > kFloorStep ? slot.floor - kFloorStep : bottom;
-    }
-    return slot.TryPop(block);
-  }
+  /// Returns an idle block from the slot or from the shared queue, or null.
+  void* TryRent(std::size_t size_class) noexcept;
 
   /// Notes that the thread has taken `block` because its slot was empty.
   void NoteMiss(void* block, std::size_t size_class) noexcept {
@@ -66,8 +57,9 @@ class ThreadCache {
 
   ThreadCache() noexcept;
 
-  [[nodiscard]] std::size_t Held(std::size_t size_class) const noexcept;
   [[nodiscard]] std::size_t Reserved(std::size_t size_class) const noexcept;
+  bool TryPop(std::size_t size_class, void*& block) noexcept;
+  void StackHotBlock(std::size_t size_class) noexcept;
   void SetPlaces(std::size_t size_class, std::size_t places) noexcept;
   bool MakeRoom(std::size_t size_class) noexcept;
   void SweepOutStrangers(std::size_t size_class) noexcept;

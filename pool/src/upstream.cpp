@@ -28,7 +28,7 @@ std::pmr::memory_resource* AsResource(std::uintptr_t word) {
 }
 
 std::size_t OversizeAlignment(std::size_t alignment) {
-  return std::max<std::size_t>(alignment, 64);
+  return std::max<std::size_t>(alignment, kPlainAlignment);
 }
 
 }  // namespace
@@ -68,7 +68,7 @@ void UpstreamFree(void* block, std::size_t bytes, std::size_t alignment,
 }
 
 void* RentOversize(std::size_t bytes, std::size_t alignment, std::size_t used_bytes) {
-  if (bytes > kMaxRequestBytes) ThrowBadAlloc();
+  if (std::max(bytes, alignment) > kMaxRequestBytes) ThrowBadAlloc();
   void* block = UpstreamAllocate(bytes, OversizeAlignment(alignment));
   g_oversize.fetch_add(1, std::memory_order_relaxed);
   MarkInUse(block, used_bytes);
@@ -90,7 +90,8 @@ void ReadUpstreamStats(PoolStats& stats) noexcept {
 bool SetPoolUpstream(std::pmr::memory_resource* upstream) noexcept {
   std::uintptr_t current = detail::g_custom.load();
   while ((current & detail::kInUse) == 0) {
-    if (detail::g_custom.compare_exchange_weak(current, reinterpret_cast<std::uintptr_t>(upstream))) {
+    if (detail::g_custom.compare_exchange_weak(current,
+                                               reinterpret_cast<std::uintptr_t>(upstream))) {
       return true;
     }
   }

@@ -68,17 +68,17 @@ class ArrayPool {
   };
 
   static constexpr std::size_t kLargestKeptSize = detail::kMaxBlockBytes / sizeof(T);
-  static constexpr std::size_t kLargestFastSize =
-      kLargestKeptSize < detail::kMinArrayCapacity   ? 0
-      : kLargestKeptSize < detail::kMaxArrayCapacity ? std::bit_floor(kLargestKeptSize)
-                                                     : detail::kMaxArrayCapacity;
+  static constexpr std::size_t kLargestFastSize = kLargestKeptSize < detail::kMinArrayCapacity ? 0
+                                                  : kLargestKeptSize < detail::kMaxArrayCapacity
+                                                      ? std::bit_floor(kLargestKeptSize)
+                                                      : detail::kMaxArrayCapacity;
 
   // Requires 0 < size <= kLargestFastSize.
   STILLFRAME_ALWAYS_INLINE static std::size_t FastClass(std::size_t size) noexcept {
     constexpr std::size_t kLowBits = detail::kMinArrayCapacity - 1;
     constexpr std::size_t kWithinDoubling = detail::kClassesPerDoubling - 1;
-    constexpr std::size_t kOffset =
-        detail::ClassOf(detail::kMinArrayCapacity * sizeof(T)) - detail::QuarterLog2(kLowBits);
+    constexpr std::size_t kOffset = detail::ClassOf(detail::kMinArrayCapacity * sizeof(T)) +
+                                    detail::ClassOffset(alignof(T)) - detail::QuarterLog2(kLowBits);
     return (detail::QuarterLog2((size - 1) | kLowBits) | kWithinDoubling) + kOffset;
   }
 
@@ -86,7 +86,7 @@ class ArrayPool {
   static std::size_t AnyClass(std::size_t size) noexcept {
     if (size <= kLargestFastSize) return FastClass(size);
     if (size <= detail::kMaxArrayCapacity || size > kLargestKeptSize) return detail::kOversizeClass;
-    return detail::ClassOf(size * sizeof(T));
+    return detail::ClassFor(size * sizeof(T), alignof(T));
   }
 
   // Returns plain values, so that the caller's handle can stay in registers.

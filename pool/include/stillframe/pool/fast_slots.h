@@ -17,13 +17,21 @@
 namespace stillframe::detail {
 
 struct alignas(4 * sizeof(void*)) Slot {
-  // The fast path works between floor and end. Only the owning thread touches a slot, except that
-  // another may close it by setting `end` to 0.
+  // One block is kept apart from the stack: most rents then don't wait for the last change to
+  // `top`.
+  void* hot = nullptr;
+  // The fast path works between floor and end. An `end` of 0 closes the slot to all returns. Only
+  // the owning thread touches a slot, except that another may close it.
   void** top = nullptr;
   void** floor = nullptr;
   std::atomic<std::uintptr_t> end = 0;
 
   STILLFRAME_ALWAYS_INLINE bool TryPop(void*& block) noexcept {
+    if (hot != nullptr) {
+      block = hot;
+      hot = nullptr;
+      return true;
+    }
     if (top == floor) [[unlikely]] {
       return false;
     }
@@ -32,8 +40,13 @@ struct alignas(4 * sizeof(void*)) Slot {
   }
 
   STILLFRAME_ALWAYS_INLINE bool TryPush(void* block) noexcept {
+    const std::uintptr_t limit = end.load(std::memory_order_relaxed);
+    if (hot == nullptr && limit != 0) {
+      hot = block;
+      return true;
+    }
     void** const place = top;
-    if (reinterpret_cast<std::uintptr_t>(place) >= end.load(std::memory_order_relaxed)) [[unlikely]] {
+    if (reinterpret_cast<std::uintptr_t>(place) >= limit) [[unlikely]] {
       return false;
     }
     *place = block;
@@ -88,34 +101,41 @@ STILLFRAME_ALWAYS_INLINE void* RentBlock(std::size_t size_class, std::size_t use
   return ThreadSlots()[size_class].TryPop(block) ? block : RentSlow(size_class, used_bytes);
 }
 
-STILLFRAME_ALWAYS_INLINE void ReturnBlock(void* block, std::size_t size_class) noexcept {
-  if (!ThreadSlots()[size_class].TryPush(block)) ReturnSlow(block, size_class);
-}
-
 /// The smallest block size for `bytes` that is sure to have `alignment`, a power of two.
 STILLFRAME_ALWAYS_INLINE constexpr std::size_t AlignedBytes(std::size_t bytes,
                                                             std::size_t alignment) noexcept {
-  const std::size_t least = alignment > kNaturalAlignment ? alignment * kMinArrayCapacity : alignment;
+  const std::size_t least =
+      alignment > kNaturalAlignment ? alignment * kMinArrayCapacity : alignment;
   return ((bytes > least ? bytes : least) + alignment - 1) & ~(alignment - 1);
+}
+
+/// The class for any size and alignment.
+STILLFRAME_ALWAYS_INLINE constexpr std::size_t ClassFor(std::size_t bytes,
+                                                        std::size_t alignment) noexcept {
+  if (bytes - 1 < kSmallBytes && alignment <= kPlainAlignment) [[likely]] {
+    return kSmallClasses.by_last_word[((bytes - 1) | (alignment - 1)) / 8];
+  }
+  if (bytes > kMaxBlockBytes || alignment > kMaxBlockBytes ||
+      AlignedBytes(bytes, alignment) > kMaxBlockBytes)
+    return kOversizeClass;
+  return ClassOf(AlignedBytes(bytes, alignment)) + ClassOffset(alignment);
 }
 
 /// Rents by size in bytes, for callers that pass the same size and alignment to ReturnBytes.
 STILLFRAME_ALWAYS_INLINE void* RentBytes(std::size_t bytes, std::size_t alignment) {
-  const std::size_t aligned = AlignedBytes(bytes, alignment);
-  if ((bytes > kMaxBlockBytes) | (aligned > kMaxBlockBytes)) [[unlikely]] {
-    return RentOversize(bytes, alignment, bytes);
-  }
-  return RentBlock(ClassOf(aligned), bytes);
+  const std::size_t size_class = ClassFor(bytes, alignment);
+  void* block;
+  if (ThreadSlots()[size_class].TryPop(block)) return block;
+  return size_class != kOversizeClass ? RentSlow(size_class, bytes)
+                                      : RentOversize(bytes, alignment, bytes);
 }
 
 STILLFRAME_ALWAYS_INLINE void ReturnBytes(void* block, std::size_t bytes,
                                           std::size_t alignment) noexcept {
-  const std::size_t aligned = AlignedBytes(bytes, alignment);
-  if (aligned > kMaxBlockBytes) [[unlikely]] {
-    ReturnOversize(block, bytes, alignment);
-  } else {
-    ReturnBlock(block, ClassOf(aligned));
-  }
+  const std::size_t size_class = ClassFor(bytes, alignment);
+  if (ThreadSlots()[size_class].TryPush(block)) return;
+  size_class != kOversizeClass ? ReturnSlow(block, size_class)
+                               : ReturnOversize(block, bytes, alignment);
 }
 
 }  // namespace stillframe::detail

@@ -5,6 +5,7 @@
 
 #include <stillframe/config.h>
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -14,7 +15,13 @@ namespace stillframe::detail {
 inline constexpr std::size_t kMinBlockBytes = 32;
 inline constexpr std::size_t kMaxBlockBytes = std::size_t{16} << 20;
 inline constexpr std::size_t kClassesPerDoubling = 4;
-inline constexpr std::size_t kClassCount = 77;
+inline constexpr std::size_t kPlainClassCount = 77;
+
+/// A plain block is aligned for any type whose size it is a multiple of, up to this. Stricter
+/// alignment wastes memory, so the sizes from 128 bytes up have a second class each for it.
+inline constexpr std::size_t kPlainAlignment = 64;
+inline constexpr std::size_t kOverAlignedOffset = kPlainClassCount - 2 * kClassesPerDoubling;
+inline constexpr std::size_t kClassCount = kPlainClassCount + kOverAlignedOffset;
 
 /// The class of a block that is too large to keep. Its slot is always both empty and full.
 inline constexpr std::size_t kOversizeClass = kClassCount;
@@ -31,30 +38,60 @@ STILLFRAME_ALWAYS_INLINE constexpr std::size_t QuarterLog2(std::size_t value) no
       50);
 }
 
-/// The smallest class that holds `bytes`, which is at most kMaxBlockBytes.
+/// The smallest plain class that holds `bytes`, which is at most kMaxBlockBytes.
 STILLFRAME_ALWAYS_INLINE constexpr std::size_t ClassOf(std::size_t bytes) noexcept {
   constexpr std::size_t kFirst = QuarterLog2(kMinBlockBytes - 1);
   return QuarterLog2((bytes > kMinBlockBytes ? bytes : kMinBlockBytes) - 1) - kFirst;
 }
 
-constexpr std::size_t ClassBytes(std::size_t size_class) noexcept {
-  return (4 + size_class % kClassesPerDoubling) << (3 + size_class / kClassesPerDoubling);
+/// What to add to a plain class for a type with this alignment.
+STILLFRAME_ALWAYS_INLINE constexpr std::size_t ClassOffset(std::size_t alignment) noexcept {
+  return alignment > kPlainAlignment ? kOverAlignedOffset : 0;
 }
 
-/// A block is aligned for anything whose size is a multiple of its alignment, up to this...
+inline constexpr std::array<std::uint32_t, kClassCount> kClassBytes = [] {
+  std::array<std::uint32_t, kClassCount> bytes{};
+  for (std::size_t c = 0; c < kClassCount; ++c) {
+    const std::size_t plain = c < kPlainClassCount ? c : c - kOverAlignedOffset;
+    bytes[c] = std::uint32_t(4 + plain % kClassesPerDoubling) << (3 + plain / kClassesPerDoubling);
+  }
+  return bytes;
+}();
+
+constexpr std::size_t ClassBytes(std::size_t size_class) noexcept {
+  return kClassBytes[size_class];
+}
+
+/// Most of what containers ask for is small, and a table is quicker still.
+inline constexpr std::size_t kSmallBytes = 1024;
+struct SmallClassTable {
+  std::uint8_t by_last_word[kSmallBytes / 8];
+};
+inline constexpr SmallClassTable kSmallClasses = [] {
+  SmallClassTable table{};
+  for (std::size_t word = 0; word < kSmallBytes / 8; ++word) {
+    table.by_last_word[word] = static_cast<std::uint8_t>(ClassOf(8 * word + 8));
+  }
+  return table;
+}();
+
+/// An over-aligned block suits any type whose size it is a multiple of, up to this alignment...
 inline constexpr std::size_t kNaturalAlignment = 4096;
-/// ...and for any type of which it holds this many.
+/// ...and any type of which it holds this many.
 inline constexpr std::size_t kMinArrayCapacity = 32;
 
 constexpr std::size_t ClassAlignment(std::size_t size_class) noexcept {
   const std::size_t bytes = ClassBytes(size_class);
   const std::size_t natural = std::size_t{1} << std::countr_zero(bytes);
   const std::size_t for_arrays = std::bit_floor(bytes) / kMinArrayCapacity;
-  if (natural <= kNaturalAlignment) return natural;
-  return for_arrays > kNaturalAlignment ? for_arrays : kNaturalAlignment;
+  const std::size_t most = size_class < kPlainClassCount    ? kPlainAlignment
+                           : for_arrays > kNaturalAlignment ? for_arrays
+                                                            : kNaturalAlignment;
+  return natural < most ? natural : most;
 }
 
-static_assert(ClassOf(kMaxBlockBytes) == kClassCount - 1);
+static_assert(ClassOf(kMaxBlockBytes) == kPlainClassCount - 1);
+static_assert(ClassBytes(kPlainClassCount) == 2 * kPlainAlignment);
 static_assert(ClassBytes(kClassCount - 1) == kMaxBlockBytes);
 
 }  // namespace stillframe::detail

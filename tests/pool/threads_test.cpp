@@ -1,0 +1,159 @@
+#include <stillframe/alloc_tracker.h>
+#include <stillframe/alloc_tracker/doctest.h>
+
+#include <atomic>
+#include <mutex>
+#include <random>
+#include <thread>
+
+#include "empty_pool.h"
+#include "support/keep.h"
+#include "support/sanitizers.h"
+
+namespace stillframe::test {
+namespace {
+
+// A thread that runs one job at a time while the test waits.
+class OtherThread {
+ public:
+  ~OtherThread() {
+    Run([this] { stop_ = true; });
+    thread_.join();
+  }
+
+  template <class Job>
+  void Run(Job job) {
+    job_ = &job;
+    call_ = [](void* erased) { (*static_cast<Job*>(erased))(); };
+    busy_ = true;
+    while (busy_) std::this_thread::yield();
+  }
+
+ private:
+  void* job_ = nullptr;
+  void (*call_)(void*) = nullptr;
+  bool stop_ = false;
+  std::atomic<bool> busy_ = false;
+  std::thread thread_{[this] {
+    while (!stop_) {
+      while (!busy_) std::this_thread::yield();
+      call_(job_);
+      busy_ = false;
+    }
+  }};
+};
+
+TEST_CASE_FIXTURE(EmptyPool, "TryRent does not allocate on a new thread, hit or miss") {
+  ArrayPool<int>::Prewarm(100, 1);
+  std::thread([] {
+    CHECK_NO_ALLOC(CHECK_FALSE(ArrayPool<int>::TryRent(5000).has_value()));
+    CHECK_NO_ALLOC(CHECK(ArrayPool<int>::TryRent(100).has_value()));
+    CHECK_ALLOCS(1, Keep(ArrayPool<int>::Rent(5000)));
+  }).join();
+}
+
+TEST_CASE_FIXTURE(EmptyPool, "a thread's slots go to the shared queue when it exits") {
+  PooledArray<char> survivor;
+  std::thread([&] {
+    RentMany(3, 1024);
+    survivor = ArrayPool<char>::Rent(1024);
+  }).join();
+  CHECK(GetPoolStats().shared_bytes == 2 * 1024);
+  survivor.reset();
+}
+
+TEST_CASE_FIXTURE(EmptyPool, "ten thousand short threads share one array") {
+  const std::uint64_t trips = Trips();
+  for (int i = 0; i < (kSanitized ? 300 : 10000); ++i) {
+    std::thread([] { Keep(ArrayPool<char>::Rent(1000)); }).join();
+  }
+  CHECK(Trips() == trips + 1);
+}
+
+TEST_CASE_FIXTURE(EmptyPool, "a thread_local may rent and return while its thread exits") {
+  struct Late {
+    ~Late() { Keep(ArrayPool<char>::Rent(2048)); }
+    PooledArray<char> array;
+  };
+  std::thread([] {
+    thread_local Late late;
+    late.array = ArrayPool<char>::Rent(1024);
+  }).join();
+  CHECK(GetPoolStats().shared_bytes == 1024 + 2048);
+}
+
+TEST_CASE_FIXTURE(EmptyPool,
+                  "threads that only rent are warm after one frame of another's returns") {
+  for (const std::size_t bytes : {64U, 65536U, 1U << 20}) {
+    OtherThread renters[2];
+    std::vector<PooledArray<char>> sent[2];
+    const auto frame = [&](std::size_t count) {
+      const std::uint64_t trips = Trips();
+      for (int i : {0, 1}) renters[i].Run([&] { sent[i] = RentMany(count, bytes); });
+      for (int i : {0, 1}) sent[i].clear();
+      return Trips() - trips;
+    };
+    CHECK(frame(20) == 40);
+    for (std::size_t count = 0; count <= 20; ++count) CHECK(frame(count) == 0);
+  }
+}
+
+TEST_CASE_FIXTURE(EmptyPool, "room in the returning thread's slot does not starve the renter") {
+  RentMany(500, 64);
+  const std::vector<PooledArray<char>> kept_for_long = RentMany(500, 64);
+  OtherThread renter;
+  const auto frame = [&] {
+    const std::uint64_t trips = Trips();
+    PooledArray<char> sent;
+    renter.Run([&] { sent = ArrayPool<char>::Rent(64); });
+    const std::vector<PooledArray<char>> scratch = RentMany(10, 64);
+    sent.reset();
+    return Trips() - trips;
+  };
+  CHECK(frame() == 11);
+  for (int i = 0; i < 50; ++i) CHECK(frame() == 0);
+}
+
+TEST_CASE_FIXTURE(EmptyPool, "threads that warmed up in turn do not allocate when they overlap") {
+  OtherThread other;
+  std::vector<PooledArray<char>> mine = RentMany(200, 256);
+  std::vector<PooledArray<char>> theirs;
+  other.Run([&] { theirs = RentMany(50, 256); });
+  mine.clear();
+  other.Run([&] { theirs = RentMany(150, 256); });
+  other.Run([&] { theirs.clear(); });
+  const std::uint64_t trips = Trips();
+  mine = RentMany(200, 256);
+  other.Run([&] { RentMany(200, 256); });
+  CHECK(Trips() == trips);
+}
+
+TEST_CASE_FIXTURE(EmptyPool, "many threads trade arrays while others trim, and none is shared") {
+  SetPoolBudget(kMiB / 4);
+  std::mutex mutex;
+  std::vector<PooledArray<std::size_t>> market(64);
+  std::atomic<int> damaged = 0;
+  const auto trade = [&](unsigned seed) {
+    std::mt19937 random(seed);
+    PooledArray<std::size_t> held[16];
+    for (int step = 0; step < 5000; ++step) {
+      PooledArray<std::size_t>& array = held[random() % 16];
+      if (!array.empty() && array[0] != array.size()) ++damaged;
+      array = ArrayPool<std::size_t>::Rent(1 + random() % (std::size_t{1} << random() % 13));
+      array[0] = array.size();
+      if (random() % 2 == 0) {
+        const std::lock_guard lock(mutex);
+        std::swap(array, market[random() % market.size()]);
+      }
+      if (random() % 1000 == 0) TrimPool();
+    }
+  };
+  std::vector<std::thread> threads(8);
+  for (unsigned i = 0; i < threads.size(); ++i) threads[i] = std::thread(trade, i);
+  for (std::thread& thread : threads) thread.join();
+  CHECK(damaged == 0);
+  CHECK(GetPoolStats().shared_bytes <= kMiB / 4);
+}
+
+}  // namespace
+}  // namespace stillframe::test

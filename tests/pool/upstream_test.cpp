@@ -1,0 +1,61 @@
+#include <stillframe/alloc_tracker.h>
+#include <stillframe/alloc_tracker/doctest.h>
+
+#include "empty_pool.h"
+#include "support/failing_upstream.h"
+#include "support/keep.h"
+
+namespace stillframe::test {
+namespace {
+
+FailingUpstream& upstream = FailingUpstream::Install();
+
+TEST_CASE_FIXTURE(EmptyPool, "a trip to an upstream that calls new is counted once") {
+  const AllocCounts counts = MeasureAllocations([] {
+    Keep(ArrayPool<char>::Rent(1024));
+    CHECK(upstream.LiveBytes() >= 1024);
+    TrimPool();
+  });
+  CHECK(counts.allocations == 1);
+  CHECK(counts.bytes == 1024);
+  CHECK(counts.frees == 1);
+  CHECK(upstream.LiveBytes() == 0);
+}
+
+TEST_CASE_FIXTURE(EmptyPool, "the upstream can't be changed after the first allocation") {
+  Keep(ArrayPool<char>::Rent(1));
+  CHECK_FALSE(SetPoolUpstream(std::pmr::new_delete_resource()));
+  CHECK(std::string_view(PoolUpstreamName()) == "custom");
+}
+
+TEST_CASE_FIXTURE(EmptyPool, "a prewarm that runs out of memory adds nothing") {
+  upstream.FailAfter(3);
+  CHECK_THROWS_AS(ArrayPool<int>::Prewarm(100, 5), std::bad_alloc);
+  upstream.NeverFail();
+  CHECK(upstream.LiveBytes() == 0);
+}
+
+TEST_CASE_FIXTURE(EmptyPool, "running out of memory at any point throws and leaks nothing") {
+  int thrown = 0;
+  const int failures = upstream.FailEachInTurn([&] {
+    FrameArena arena;
+    std::size_t arena_size = 0;
+    try {
+      const PooledArray<int> small = ArrayPool<int>::RentZeroed(10);
+      const PooledArray<char> oversize = ArrayPool<char>::Rent(17 * kMiB);
+      ArrayPool<int>::Prewarm(1000, 2);
+      const PooledVector<PooledString> strings(3, PooledString(100, 's'));
+      const std::pmr::vector<int> numbers(500, PoolResource());
+      for (int i = 0; i < 10; ++i, arena_size = arena.size()) Keep(arena.Allocate(3000));
+    } catch (const std::bad_alloc&) {
+      ++thrown;
+    }
+    CHECK(arena.size() == arena_size);
+  });
+  CHECK(failures >= 10);
+  CHECK(thrown == failures);
+  CHECK(upstream.LiveBytes() == 0);
+}
+
+}  // namespace
+}  // namespace stillframe::test
