@@ -1,0 +1,111 @@
+// Knows which passes of a pool are running, so that Trim never takes scratch from under one.
+//
+// Any number of passes may run at once. A thread that needs the pool to itself raises a flag, which
+// takes hold only when the count of passes reaches zero. Until then new passes are let in, because
+// a running one may be waiting for them.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <thread>
+
+#include "platform.h"
+
+namespace stillframe::detail {
+
+class Admission {
+ public:
+  /// Marks this thread as inside a pass, for those nested in it.
+  class Inside {
+   public:
+    explicit Inside(const Admission& pool) noexcept : pool_(&pool), outer_(innermost_) {
+      innermost_ = this;
+    }
+    ~Inside() { innermost_ = outer_; }
+    Inside(const Inside&) = delete;
+    Inside& operator=(const Inside&) = delete;
+
+    [[nodiscard]] bool Nested() const noexcept { return outer_ != nullptr; }
+
+    [[nodiscard]] bool NestedInSamePool() const noexcept {
+      for (const Inside* pass = outer_; pass != nullptr; pass = pass->outer_) {
+        if (pass->pool_ == pool_) return true;
+      }
+      return false;
+    }
+
+   private:
+    static inline constinit thread_local const Inside* innermost_ = nullptr;
+
+    const Admission* pool_;
+    const Inside* outer_;
+  };
+
+  /// Counts as a running pass while it lives.
+  class Ticket : public Inside {
+   public:
+    explicit Ticket(Admission& pool) noexcept
+        : Inside(pool), admission_(pool), held_(NestedInSamePool() ? 0 : 1) {
+      if (held_ != 0) pool.Enter();
+    }
+    ~Ticket() {
+      // Release: whoever sees the count at zero may destroy what the pass used.
+      if (held_ != 0) admission_.state_.fetch_sub(held_, std::memory_order_release);
+    }
+
+    /// Waits until no other pass runs, and keeps new ones waiting. Not for a nested ticket. A
+    /// forked child doesn't wait, and returns false if it would have to.
+    bool ExcludeOthers() noexcept {
+      std::atomic<std::uint32_t>& state = admission_.state_;
+      if (admission_.Forked()) {
+        std::uint32_t only_this = 1;
+        if (!state.compare_exchange_strong(only_this, kExclusive)) return false;
+      } else {
+        state.fetch_sub(1, std::memory_order_release);
+        while ((state.fetch_or(kExclusive) & kExclusive) != 0) Nap();
+        while (state.load() != kExclusive) Nap();
+      }
+      held_ = kExclusive;
+      return true;
+    }
+
+    /// Turns back into an ordinary pass.
+    void AdmitOthers() noexcept {
+      admission_.state_.fetch_sub(kExclusive - 1);
+      held_ = 1;
+    }
+
+   private:
+    Admission& admission_;
+    std::uint32_t held_;  // what this ticket has added to the state
+  };
+
+  Admission() noexcept { WatchForks(); }
+
+  /// In a child, the count may hold passes of threads that no longer exist, so nobody waits for it.
+  [[nodiscard]] bool Forked() const noexcept {
+    return fork_depth.load(std::memory_order_relaxed) != fork_depth_;
+  }
+
+  [[nodiscard]] bool Idle() const noexcept { return state_.load() == 0; }
+
+ private:
+  static constexpr std::uint32_t kExclusive = 1U << 31;
+
+  static void Nap() noexcept { std::this_thread::sleep_for(std::chrono::microseconds(50)); }
+
+  void Enter() noexcept {
+    std::uint32_t seen = 0;
+    while (!state_.compare_exchange_weak(seen, seen + 1, std::memory_order_acquire)) [[unlikely]] {
+        if (seen == kExclusive && !Forked()) {
+          Nap();
+          seen = 0;
+        }
+      }
+  }
+
+  std::atomic<std::uint32_t> state_ = 0;  // the number of passes, plus kExclusive
+  const std::uint32_t fork_depth_ = fork_depth.load(std::memory_order_relaxed);
+};
+
+}  // namespace stillframe::detail

@@ -1,0 +1,210 @@
+#include "crew.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "admission.h"
+
+namespace stillframe::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A frame's passes tend to follow each other closely, so workers linger. The whole crew shares one
+// allowance, which is 0.7% of a core at 60 passes a second.
+constexpr Nanoseconds kLongestLinger = 60us;
+constexpr Nanoseconds kCrewLinger = 120us;
+constexpr Nanoseconds kLongestAlert = 1ms;
+
+// The caller's own wake-up would be added to the frame, so it holds out for longer.
+constexpr Nanoseconds kCallerSpin = 250us;
+
+}  // namespace
+
+Crew::Crew(const Admission& admission, std::size_t threads, std::size_t usable_cores)
+    : admission_(admission),
+      workers_(threads),
+      linger_(std::min(kLongestLinger, kCrewLinger / std::max(static_cast<int>(threads), 1))),
+      crowded_(threads >= usable_cores) {
+  // A debugger's pause stalls every thread at once, and must not trip a NoAllocScope.
+  mail_.stalls.reserve(2 * threads);
+}
+
+Crew::~Crew() {
+  if (admission_.Forked()) return;
+  stopping_.store(true);
+  Wake(started_);
+  for (Worker& worker : std::span(workers_).first(started_)) JoinThread(worker.thread);
+}
+
+bool Crew::Start() noexcept {
+  for (; started_ < workers_.size(); ++started_) {
+    Worker& worker = workers_[started_];
+    worker.crew = this;
+    worker.thread.argument = &worker;
+    worker.thread.main = [](void* self) {
+      static_cast<Worker*>(self)->crew->Serve(*static_cast<Worker*>(self));
+    };
+    std::array<char, 32> name;
+    std::snprintf(name.data(), name.size(), "stillframe-%zu", started_ + 1);
+    if (!StartThread(worker.thread, name.data())) return false;
+  }
+  return true;
+}
+
+void Crew::Alert() noexcept {
+  alert_until_.store(PreciseNow() + kLongestAlert, std::memory_order_relaxed);
+  Wake(started_);
+}
+
+Crew::Outcome Crew::Share(Pass& pass, std::span<const Batch> batches) noexcept {
+  // The first batch is the caller's, which is awake and has the warmest cache.
+  const std::size_t offered = batches.size() - 1;
+  Open(pass, batches, offered);
+  unclaimed_.store(static_cast<std::int32_t>(offered));
+  alert_until_.store({}, std::memory_order_relaxed);
+  const std::size_t awake = started_ - sleepers_.load();
+  if (offered > awake) Wake(offered - awake);
+
+  Outcome outcome;
+  const Nanoseconds start = PreciseNow();
+  std::uint32_t taken = 0;
+  for (const Batch* batch = batches.data(); batch != nullptr; batch = Claim(), ++taken) {
+    pass.RunOnCaller(batch->begin, batch->end);
+    outcome.own_cost += batch->cost;
+  }
+  outcome.own_time = PreciseNow() - start;
+  unfinished_.fetch_sub(taken - 1, std::memory_order_relaxed);
+  outcome.threads = Close();
+  return outcome;
+}
+
+std::size_t Crew::RunOnEach(Pass& pass) noexcept {
+  Open(pass, {}, started_);
+  for (Worker& worker : std::span(workers_).first(started_)) worker.summoned.store(true);
+  Wake(started_);
+  pass.RunOnCaller(0, 1);
+  return Close();
+}
+
+void Crew::Open(Pass& pass, std::span<const Batch> batches, std::size_t for_workers) noexcept {
+  pass_ = &pass;
+  batches_ = batches;
+  alloc_context_ = CaptureAllocContext();
+  // With the caller's rounding and denormal modes, a result doesn't depend on who computed it.
+  std::fegetenv(&float_environment_);
+  unfinished_.store(static_cast<std::uint32_t>(for_workers), std::memory_order_relaxed);
+}
+
+// The waker publishes its work and then reads sleepers_. A worker raises sleepers_ and then looks
+// for work. All four are sequentially consistent, so at least one sees the other.
+void Crew::Wake(std::size_t wanted) noexcept {
+  const std::size_t sleepers = sleepers_.load();
+  if (sleepers == 0) return;
+  wake_ups_.fetch_add(1);
+  WakeSleepers(wake_ups_, wanted >= sleepers ? started_ : wanted);
+}
+
+void Crew::AwaitWorkers() noexcept {
+  // Acquire: the items' writes are visible once the count is seen at zero.
+  if (unfinished_.load(std::memory_order_acquire) == 0) return;
+  for (const Nanoseconds end = PreciseNow() + kCallerSpin; PreciseNow() < end; Pause()) {
+    if (unfinished_.load(std::memory_order_acquire) == 0) return;
+  }
+  const Nanoseconds nap = std::clamp<Nanoseconds>(pass_->StallLimit() / 8, 1ms, 100ms);
+  caller_asleep_.store(true);
+  while (const std::uint32_t unfinished = unfinished_.load()) {
+    AbortIfForked();
+    pass_->CollectStalls(mail_);
+    for (Worker& worker : workers_) pass_->Watch(worker.progress);
+    SleepOn(unfinished_, unfinished, nap);
+  }
+  caller_asleep_.store(false, std::memory_order_relaxed);
+}
+
+std::size_t Crew::Close() noexcept {
+  AwaitWorkers();
+  CreditAllocations(std::exchange(helpers_allocations_, {}));
+  if (!mail_.stalls.empty()) pass_->CollectStalls(mail_);
+  pass_->CollectFailures(mail_);
+  return 1 + std::exchange(helpers_, 0);
+}
+
+void Crew::AbortIfForked() const noexcept {
+  if (!admission_.Forked()) return;
+  std::fputs("stillframe: a child forked by an item can't finish the pass: it must exec or exit\n",
+             stderr);
+  std::abort();
+}
+
+void Crew::Serve(Worker& self) noexcept {
+  const Admission::Inside inside(admission_);
+  const auto number = static_cast<std::size_t>(&self - workers_.data()) + 1;
+  const Batch own = {number, number + 1, 0};
+  while (!stopping_.load(std::memory_order_relaxed)) {
+    if (self.summoned.load(std::memory_order_acquire)) {
+      self.summoned.store(false, std::memory_order_relaxed);
+      Help(self, &own, false);
+    } else if (const Batch* batch = Claim()) {
+      Help(self, batch, true);
+    } else {
+      AwaitWork(self);
+    }
+  }
+}
+
+bool Crew::HasWork(const Worker& self) const noexcept {
+  return unclaimed_.load() > 0 || self.summoned.load() || stopping_.load();
+}
+
+void Crew::AwaitWork(const Worker& self) noexcept {
+  const Nanoseconds end = PreciseNow() + linger_;
+  while (PreciseNow() < std::max(end, alert_until_.load(std::memory_order_relaxed))) {
+    if (HasWork(self)) return;
+    Pause();
+  }
+  const std::uint32_t seen = wake_ups_.load();
+  sleepers_.fetch_add(1);
+  if (!HasWork(self)) SleepOn(wake_ups_, seen, kForever);
+  sleepers_.fetch_sub(1);
+}
+
+void Crew::Help(Worker& self, const Batch* batch, bool claim_more) noexcept {
+  // Batches are counted as finished only at the end, so every claim here is from the same pass.
+  std::uint32_t taken = 0;
+  {
+    const AdoptAllocContext adopt(alloc_context_);
+    std::fesetenv(&float_environment_);
+    for (; batch != nullptr; batch = claim_more ? Claim() : nullptr, ++taken) {
+      pass_->RunOnWorker(batch->begin, batch->end, self.progress, mail_);
+    }
+    AbortIfForked();
+    const AllocCounts counts = adopt.Counts();
+    const std::lock_guard hold(mail_.lock);
+    helpers_allocations_ += counts;
+    ++helpers_;
+  }
+  if (unfinished_.fetch_sub(taken) == taken && caller_asleep_.load()) WakeSleepers(unfinished_, 1);
+}
+
+const Batch* Crew::Claim() noexcept {
+  if (unclaimed_.load(std::memory_order_relaxed) <= 0) return nullptr;
+  // Acquire: a claim that succeeds sees all that Open() wrote.
+  const std::int32_t left = unclaimed_.fetch_sub(1, std::memory_order_acquire);
+  return left > 0 ? &batches_[batches_.size() - static_cast<std::size_t>(left)] : nullptr;
+}
+
+void Crew::Pause() const noexcept {
+  if (crowded_) {
+    std::this_thread::yield();
+  } else {
+    CpuRelax();
+  }
+}
+
+}  // namespace stillframe::detail

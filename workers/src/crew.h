@@ -1,0 +1,101 @@
+// The resident threads, and how they share a pass with its caller.
+//
+// A worker never signs on to a pass. It counts `unclaimed_` down, and only a claim that succeeds
+// lets it look at the pass, which can't end before that batch is counted as finished. A worker that
+// wakes late finds nothing to claim, or claims from whichever pass is running by then. So the
+// caller has no reason to wait for anything but batches.
+#pragma once
+
+#include <stillframe/alloc_tracker/context.h>
+
+#include <atomic>
+#include <cfenv>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "pass.h"
+#include "plan.h"
+#include "platform.h"
+
+namespace stillframe::detail {
+
+class Admission;
+
+/// One thread at a time may call a crew.
+class Crew {
+ public:
+  /// What the caller ran by itself, and how many threads took part.
+  struct Outcome {
+    Nanoseconds own_time = {};
+    std::uint64_t own_cost = 0;
+    std::size_t threads = 1;
+  };
+
+  Crew(const Admission& admission, std::size_t threads, std::size_t usable_cores);
+  ~Crew();
+
+  /// Starts the threads that are missing. Returns whether all are running.
+  [[nodiscard]] bool Start() noexcept;
+
+  /// Wakes the workers ahead of a pass that takes a while to plan. Share() ends the alert.
+  void Alert() noexcept;
+
+  Outcome Share(Pass& pass, std::span<const Batch> batches) noexcept;
+
+  /// Runs item 0 on the caller and item i on the i-th started worker. Returns how many ran.
+  std::size_t RunOnEach(Pass& pass) noexcept;
+
+  /// How long a worker stays awake after its last batch.
+  [[nodiscard]] Nanoseconds Linger() const noexcept { return linger_; }
+
+  void ReleaseMemory() noexcept { mail_.failures = PooledVector<ItemFailure>(); }
+
+ private:
+  struct alignas(kNoFalseSharing) Worker {
+    Progress progress;
+    std::atomic<bool> summoned = false;
+    Crew* crew = nullptr;
+    Thread thread;
+  };
+
+  void Open(Pass& pass, std::span<const Batch> batches, std::size_t for_workers) noexcept;
+  void Wake(std::size_t wanted) noexcept;
+  void AwaitWorkers() noexcept;
+  std::size_t Close() noexcept;
+  void AbortIfForked() const noexcept;
+
+  void Serve(Worker& self) noexcept;
+  [[nodiscard]] bool HasWork(const Worker& self) const noexcept;
+  void AwaitWork(const Worker& self) noexcept;
+  void Help(Worker& self, const Batch* batch, bool claim_more) noexcept;
+  const Batch* Claim() noexcept;
+  void Pause() const noexcept;
+
+  const Admission& admission_;
+  std::vector<Worker> workers_;
+  std::size_t started_ = 0;
+  const Nanoseconds linger_;
+  const bool crowded_;  // more threads than cores
+
+  // The running pass. A worker may read these only while it holds a batch.
+  Pass* pass_ = nullptr;
+  std::span<const Batch> batches_;
+  AllocContext alloc_context_;
+  std::fenv_t float_environment_ = {};
+
+  alignas(kNoFalseSharing) std::atomic<std::int32_t> unclaimed_ = 0;  // may dip below 0
+  std::atomic<bool> stopping_ = false;
+  std::atomic<Nanoseconds> alert_until_ = {};
+  std::atomic<std::uint32_t> sleepers_ = 0;
+  std::atomic<std::uint32_t> wake_ups_ = 0;
+
+  alignas(kNoFalseSharing) std::atomic<std::uint32_t> unfinished_ = 0;
+  std::atomic<bool> caller_asleep_ = false;
+  Mailbox mail_;
+  AllocCounts helpers_allocations_ = {};  // these two are under mail_.lock
+  std::size_t helpers_ = 0;
+};
+
+}  // namespace stillframe::detail

@@ -1,0 +1,53 @@
+// What the workers need from the operating system. CMake picks the file that implements it, along
+// with UsableCores().
+#pragma once
+
+#include <stillframe/pool/brief_lock.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+namespace stillframe::detail {
+
+using Nanoseconds = std::chrono::nanoseconds;
+
+/// Two lines, because cores fetch them in pairs.
+inline constexpr std::size_t kNoFalseSharing = 128;
+
+inline Nanoseconds PreciseNow() noexcept {
+  return std::chrono::steady_clock::now().time_since_epoch();
+}
+
+/// A positive, monotonic time that costs a few nanoseconds to read, and moves by CoarseTick().
+Nanoseconds CoarseNow() noexcept;
+Nanoseconds CoarseTick() noexcept;
+
+struct Thread {
+  void (*main)(void* argument) = nullptr;
+  void* argument = nullptr;
+  std::uintptr_t handle = 0;
+};
+
+/// `thread` must stay in place until it is joined. `name` has at most 15 ASCII characters.
+[[nodiscard]] bool StartThread(Thread& thread, const char* name) noexcept;
+void JoinThread(Thread& thread) noexcept;
+
+inline constexpr Nanoseconds kForever = Nanoseconds::max();
+
+/// Sleeps if `word` still holds `expected`. It may return early for no reason.
+void SleepOn(std::atomic<std::uint32_t>& word, std::uint32_t expected,
+             Nanoseconds timeout) noexcept;
+void WakeSleepers(std::atomic<std::uint32_t>& word, std::size_t count) noexcept;
+
+/// Keeps the two objects below right across every later fork.
+void WatchForks() noexcept;
+
+/// Higher in a child than in its parent.
+inline constinit std::atomic<std::uint32_t> fork_depth = 0;
+
+/// Held across a fork, so that a child never finds it taken or what it guards half changed.
+inline constinit BriefLock fork_safe_lock;
+
+}  // namespace stillframe::detail

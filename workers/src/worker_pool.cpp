@@ -1,0 +1,217 @@
+// The gate, and who may have the workers.
+#include <stillframe/pool/pool_control.h>
+#include <stillframe/workers/worker_local.h>
+#include <stillframe/workers/worker_pool.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <memory>
+#include <utility>
+
+#include "address_hash.h"
+#include "admission.h"
+#include "crew.h"
+#include "pass.h"
+#include "scheduler.h"
+
+namespace stillframe {
+namespace detail {
+namespace {
+
+/// Remembers the calls of ForEach whose last pass was too quick to be worth a clock reading for
+/// each item. A call that is not here, as on its first pass or after a stall, has every item timed.
+class QuickCall {
+ public:
+  static constexpr int kBits = 8;
+  using Table = std::array<std::atomic<std::uintptr_t>, std::size_t{1} << kBits>;
+
+  QuickCall(Table& table, const Job& job, bool cheap) noexcept
+      : call_(reinterpret_cast<std::uintptr_t>(job.run) * 2 + (cheap ? 1 : 0)),
+        entry_(table[HashAddress(call_, kBits)]),
+        quick_(entry_.load(std::memory_order_relaxed) == call_) {}
+
+  [[nodiscard]] bool Get() const noexcept { return quick_; }
+  void Set(bool quick) noexcept {
+    if (quick != quick_) entry_.store(quick ? call_ : 0, std::memory_order_relaxed);
+  }
+
+ private:
+  std::uintptr_t call_;
+  std::atomic<std::uintptr_t>& entry_;
+  bool quick_;
+};
+
+// From here up, a clock reading adds about 2% to an item.
+constexpr float kQuickItemNanoseconds = 250;
+
+struct ClearFlag {
+  void operator()(std::atomic<bool>* flag) const { flag->store(false, std::memory_order_release); }
+};
+using Lease = std::unique_ptr<std::atomic<bool>, ClearFlag>;
+
+/// Two readings of the coarse clock may be a tick further apart than the truth.
+Nanoseconds StallLimit(Nanoseconds stall_after) {
+  const Nanoseconds tick = CoarseTick();
+  return std::clamp(stall_after, Nanoseconds(0), kForever - tick) + tick;
+}
+
+}  // namespace
+
+class WorkerPoolState {
+ public:
+  WorkerPoolState(WorkerOptions options, std::size_t usable_cores)
+      : options_(std::move(options)),
+        rules_{options_, StallLimit(options_.stall_after)},
+        threads_(options_.threads.value_or(std::min(usable_cores - 1, kMaxWorkerThreads))),
+        parallel_(options_.parallel),
+        crew_(admission_, threads_ <= kMaxWorkerThreads ? threads_ : 0, usable_cores),
+        scheduler_(crew_, std::min(threads_, kMaxWorkerThreads) + 1, options_.always_wake) {}
+
+  STILLFRAME_ALWAYS_INLINE PassReport RunItems(const Job& job) {
+    PassReport report;
+    const Admission::Ticket ticket(admission_);
+    const bool cheap =
+        job.measure(job.context, 0, job.size, options_.min_cost) <= options_.min_cost;
+    QuickCall quick(quick_calls_, job, cheap);
+    Pass pass(job, rules_, report, quick.Get());
+    if (cheap) [[likely]] {
+      report.reason = PassReason::kMinCost;
+      pass.RunOnCaller(0, job.size);
+      quick.Set(!pass.Stalled());
+    } else {
+      const float work = RunCostly(job, pass, ticket, report);
+      quick.Set(!pass.Stalled() && work < kQuickItemNanoseconds * static_cast<float>(job.size));
+    }
+    pass.Finish();
+    return report;
+  }
+
+  PassReport RunOnEachThread(const Job& job) {
+    PassReport report;
+    Admission::Ticket ticket(admission_);
+    Pass pass(job, rules_, report, false);
+    report.reason = threads_ == 0 ? PassReason::kNoThreads : CheckCaller(ticket);
+    if (report.reason == PassReason::kParallel) {
+      ticket.ExcludeOthers();
+      crew_taken_.store(true, std::memory_order_relaxed);
+      const Lease lease(&crew_taken_);
+      ticket.AdmitOthers();
+      start_failed_ = false;
+      report.reason = StartThreads();
+      report.parallel = report.reason == PassReason::kParallel;
+      if (report.parallel) report.threads_used = crew_.RunOnEach(pass);
+    }
+    if (!report.parallel) pass.RunOnCaller(0, 1);
+    pass.Finish();
+    return report;
+  }
+
+  bool Trim() {
+    Admission::Ticket ticket(admission_);
+    if (ticket.Nested()) return false;
+    // A child can't tell its own threads' passes from those that the fork cut short, so it leaves
+    // the scratch alone if there are any.
+    if (!ticket.ExcludeOthers()) return false;
+    LocalValues::TrimAll(this);
+    crew_.ReleaseMemory();
+    if (admission_.Forked()) {
+      TrimPool();
+      return true;
+    }
+    const Job job = {nullptr, 1, nullptr,
+                     [](void*, std::size_t, std::size_t end, std::atomic<std::size_t>&) {
+                       TrimPool();
+                       return end;
+                     }};
+    PassReport report;
+    Pass pass(job, rules_, report, false);
+    crew_.RunOnEach(pass);
+    pass.Finish();
+    return true;
+  }
+
+  void SetParallel(bool parallel) noexcept { parallel_.store(parallel, std::memory_order_relaxed); }
+  [[nodiscard]] std::size_t ThreadCount() const noexcept { return threads_; }
+  [[nodiscard]] bool Idle() const noexcept { return admission_.Idle(); }
+
+ private:
+  /// Returns the nanoseconds that the pass would have taken on one thread.
+  STILLFRAME_NOINLINE float RunCostly(const Job& job, Pass& pass, const Admission::Ticket& ticket,
+                                      PassReport& report) {
+    report.reason = CheckOptions(job);
+    if (report.reason == PassReason::kParallel) report.reason = CheckCaller(ticket);
+    if (report.reason == PassReason::kParallel) {
+      const Lease lease(crew_taken_.exchange(true, std::memory_order_acquire) ? nullptr
+                                                                              : &crew_taken_);
+      report.reason = lease ? StartThreads() : PassReason::kConcurrent;
+      if (report.reason == PassReason::kParallel) {
+        const Scheduler::Result result = scheduler_.Run(job, pass);
+        report.parallel = true;
+        report.threads_used = result.threads;
+        return result.work;
+      }
+    }
+    const Nanoseconds start = PreciseNow();
+    pass.RunOnCaller(0, job.size);
+    return static_cast<float>((PreciseNow() - start).count());
+  }
+
+  [[nodiscard]] PassReason CheckOptions(const Job& job) const noexcept {
+    if (job.size < options_.min_items) return PassReason::kMinItems;
+    if (threads_ == 0) return PassReason::kNoThreads;
+    if (std::min(threads_, kMaxWorkerThreads) + 1 < options_.min_cores)
+      return PassReason::kMinCores;
+    if (!parallel_.load(std::memory_order_relaxed)) return PassReason::kSwitchedOff;
+    return PassReason::kParallel;
+  }
+
+  [[nodiscard]] PassReason CheckCaller(const Admission::Ticket& ticket) const noexcept {
+    if (admission_.Forked()) return PassReason::kForked;
+    return ticket.Nested() ? PassReason::kNested : PassReason::kParallel;
+  }
+
+  /// A failure is remembered, because trying again in every frame would allocate in every frame.
+  PassReason StartThreads() noexcept {
+    start_failed_ = start_failed_ || threads_ > kMaxWorkerThreads || !crew_.Start();
+    return start_failed_ ? PassReason::kThreadStartFailed : PassReason::kParallel;
+  }
+
+  const WorkerOptions options_;
+  const PassRules rules_;
+  const std::size_t threads_;
+  std::atomic<bool> parallel_;
+  QuickCall::Table quick_calls_ = {};
+  Admission admission_;
+
+  std::atomic<bool> crew_taken_ = false;  // guards the rest
+  bool start_failed_ = false;
+  Crew crew_;
+  Scheduler scheduler_;
+};
+
+}  // namespace detail
+
+WorkerPool::WorkerPool() : WorkerPool(WorkerOptions()) {}
+
+WorkerPool::WorkerPool(WorkerOptions options)
+    : state_(new detail::WorkerPoolState(std::move(options), UsableCores())) {}
+
+WorkerPool::~WorkerPool() {
+  detail::LocalValues::ForgetPool(state_);
+  if (state_->Idle()) delete state_;
+}
+
+PassReport WorkerPool::RunItems(const detail::Job& job) { return state_->RunItems(job); }
+
+PassReport WorkerPool::RunOnEachThread(const detail::Job& job) {
+  return state_->RunOnEachThread(job);
+}
+
+bool WorkerPool::Trim() { return state_->Trim(); }
+
+void WorkerPool::SetParallel(bool parallel) noexcept { state_->SetParallel(parallel); }
+
+std::size_t WorkerPool::ThreadCount() const noexcept { return state_->ThreadCount(); }
+
+}  // namespace stillframe
