@@ -1,9 +1,11 @@
 #include "counting.h"
 
-#include <cstdio>
-#include <cstdlib>
+#include <cerrno>
 
 #include "platform.h"
+#include "recorder.h"
+#include "stacks.h"
+#include "witness.h"
 
 namespace stillframe::hooks {
 namespace {
@@ -51,7 +53,10 @@ bool Prepare(ThreadState& state) {
   return true;
 }
 
-void Add(ThreadState& state, const AllocCounts& counts) {
+}  // namespace
+
+void AddToCounters(const AllocCounts& counts) {
+  ThreadState& state = t_state;
   if (state.own != nullptr) {
     AddAsOnlyWriter(state.own->allocations, counts.allocations);
     AddAsOnlyWriter(state.own->bytes, counts.bytes);
@@ -64,24 +69,31 @@ void Add(ThreadState& state, const AllocCounts& counts) {
   state.extra += counts;
 }
 
-}  // namespace
-
-void CountAllocationSlow(std::size_t bytes, const void* /*caller*/) noexcept {
+void CountAllocationSlow(std::size_t bytes, const void* caller) noexcept {
   ThreadState& state = t_state;
   if (!Prepare(state)) {
     ++state.ignored_allocations;
     return;
   }
-  if (state.context.guards > 0) {
-    const Uncounted uncounted;
-    std::fprintf(stderr, "stillframe: allocation of %zu bytes inside a NoAllocScope\n", bytes);
-    std::abort();
+  const detail::AllocContext& context = state.context;
+  const bool wants_stack = context.guards > 0 || context.witness != nullptr ||
+                           g_capture_stacks.load(std::memory_order_relaxed);
+  if (!wants_stack && (context.zone == nullptr || !AnyRecorder())) {
+    return AddToCounters({1, bytes, 0});
   }
-  Add(state, {1, bytes, 0});
+
+  const Uncounted uncounted;
+  const int saved_errno = errno;
+  void* buffer[kCaptureDepth];
+  const Stack stack = wants_stack ? CaptureStack(buffer, caller) : Stack{};
+  if (context.guards > 0) AbortInGuard(bytes, stack);
+  if (context.witness != nullptr) Testify(context.witness, bytes, stack);
+  CountAndRecord(bytes, stack, context.zone);
+  errno = saved_errno;
 }
 
 void CountFreeSlow() noexcept {
-  if (Prepare(t_state)) Add(t_state, {0, 0, 1});
+  if (Prepare(t_state)) AddToCounters({0, 0, 1});
 }
 
 AllocCounts ReadCounts(Threads threads) {

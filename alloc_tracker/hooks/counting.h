@@ -77,6 +77,7 @@ class Uncounted {
   Counters* fast_ = t_state.fast;
 };
 
+void AddToCounters(const AllocCounts& counts);
 AllocCounts ReadCounts(Threads threads);
 
 /// Ends the calling thread's lease. What it counts afterwards goes to shared counters.

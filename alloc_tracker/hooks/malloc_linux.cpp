@@ -205,7 +205,7 @@ HOOK void* pvalloc(std::size_t bytes) noexcept {
   return CountOnce(bytes, CALLER, [&] { return g_next.pvalloc(bytes); });
 }
 
-// mimalloc has versions of these two that don't call malloc.
+// An allocator may have versions of these two that never call malloc.
 HOOK char* strdup(const char* text) noexcept { return Duplicate(text, std::strlen(text), CALLER); }
 
 HOOK char* strndup(const char* text, std::size_t limit) noexcept {

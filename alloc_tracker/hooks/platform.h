@@ -1,7 +1,15 @@
 // What the hooks need from the operating system.
 #pragma once
 
+#include <cstddef>
+
 namespace stillframe::hooks {
+
+/// Writes the calling thread's name and number, with a closing NUL.
+void LabelThread(char* label, std::size_t capacity);
+
+/// Has `handler` called in the child of each fork.
+void CallInForkedChild(void (*handler)());
 
 /// Arranges for EndLease() to run when the calling thread ends. False if that is not possible.
 bool EndLeaseAtThreadExit();

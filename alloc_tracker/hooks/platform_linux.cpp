@@ -1,5 +1,8 @@
 #include <pthread.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <new>
 
@@ -7,6 +10,19 @@
 #include "platform.h"
 
 namespace stillframe::hooks {
+
+void LabelThread(char* label, std::size_t capacity) {
+  char name[16] = {};
+  prctl(PR_GET_NAME, name);
+  const pid_t thread = gettid();
+  if (thread == getpid()) {
+    std::snprintf(label, capacity, "%s (main)", name);
+  } else {
+    std::snprintf(label, capacity, "%s (%d)", name, thread);
+  }
+}
+
+void CallInForkedChild(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }
 
 // Unlike a thread_local's destructor, a key needs no allocation, and its destructor runs later.
 bool EndLeaseAtThreadExit() {

@@ -2,6 +2,9 @@
 // name, and everything else in the archive is pulled in from here.
 #include "counting.h"
 #include "platform.h"
+#include "recorder.h"
+#include "stacks.h"
+#include "witness.h"
 
 namespace stillframe::hooks {
 namespace {
@@ -23,6 +26,8 @@ detail::AllocContext* Context() {
   return &t_state.context;
 }
 
+constinit std::atomic<detail::FrameListener> g_frame_listener{nullptr};
+
 constexpr detail::Runtime kRuntime = {
     .active = Active,
     .record_allocation = CountAllocationSlow,
@@ -30,6 +35,13 @@ constexpr detail::Runtime kRuntime = {
     .counts = ReadCounts,
     .credit = [](const AllocCounts& counts) { t_state.extra += counts; },
     .context = Context,
+    .frame_listener = &g_frame_listener,
+    .prepare_stacks = PrepareStacks,
+    .symbolize = Symbolize,
+    .describe = DescribeWitness,
+    .open_recorder = OpenRecorder,
+    .take_frame = TakeFrame,
+    .close_recorder = CloseRecorder,
 };
 
 }  // namespace

@@ -1,1 +1,1 @@
-stillframe_add_test(alloc_tracker_test scopes_test.cpp)
+stillframe_add_test(alloc_tracker_test frames_test.cpp scopes_test.cpp)

@@ -7,16 +7,12 @@
 #include <thread>
 #include <vector>
 
-#include "support/keep.h"
+#include "allocate.h"
 
 namespace stillframe {
 namespace {
 
-void Allocate(std::size_t bytes) {
-  void* block = ::operator new(bytes);
-  test::Keep(block);
-  ::operator delete(block);
-}
+using test::Allocate;
 
 TEST_CASE("a scope counts allocations, requested bytes and frees") {
   REQUIRE(TrackerActive());

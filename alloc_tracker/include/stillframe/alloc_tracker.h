@@ -3,4 +3,5 @@
 #pragma once
 
 #include <stillframe/alloc_tracker/counters.h>
+#include <stillframe/alloc_tracker/frame_tracker.h>
 #include <stillframe/alloc_tracker/scopes.h>

@@ -1,0 +1,28 @@
+// Sorts allocations by call site, zone and thread, for each FrameTracker and for stillframe-track.
+// The calling thread must be uncounted.
+#pragma once
+
+#include "stacks.h"
+
+namespace stillframe::hooks {
+
+/// Guards the recorders and witnesses. Its holder takes no other lock and never unwinds.
+class RecordingLock {
+ public:
+  RecordingLock();
+  ~RecordingLock();
+  RecordingLock(const RecordingLock&) = delete;
+  RecordingLock& operator=(const RecordingLock&) = delete;
+};
+
+bool AnyRecorder();
+
+/// Adds an allocation to the thread's counters and to every recorder, in one step, so that it is in
+/// the same frame for both. The stack may be empty, and the zone null.
+void CountAndRecord(std::size_t bytes, const Stack& stack, const AllocZone* zone);
+
+detail::Recorder* OpenRecorder(const detail::RecorderOptions& options);
+detail::Packet TakeFrame(detail::Recorder* recorder, bool next_is_steady);
+void CloseRecorder(detail::Recorder* recorder);
+
+}  // namespace stillframe::hooks

@@ -1,0 +1,128 @@
+// Takes stacks with libunwind, which needs no frame pointers and caches how to step over each call.
+//
+// libunwind also defines the functions behind C++ exceptions, and linking it would rebind the
+// program's. So it is opened with RTLD_LOCAL. That makes its thread-locals dynamic: the dynamic
+// linker allocates them, and must not be asked for them while it is allocating. Wherever that
+// could be so, the compiler's own unwinder takes the stack. It is slow but keeps no state.
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <link.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+#include "platform.h"
+#include "sanitizer.h"
+#include "stacks.h"
+
+namespace stillframe::hooks {
+namespace {
+
+using Backtrace = int (*)(void** addresses, int capacity);
+
+constinit std::atomic<Backtrace> g_unw_backtrace{nullptr};
+constinit std::atomic<int> g_threads_in_libunwind{0};
+constinit dl_find_object g_dynamic_linker{};  // set before g_unw_backtrace
+
+bool InDynamicLinker(const void* address) {
+  return address >= g_dynamic_linker.dlfo_map_start && address < g_dynamic_linker.dlfo_map_end;
+}
+
+std::size_t BacktraceWithoutState(void** addresses) {
+  void** end = addresses;
+  auto add = [&](_Unwind_Context* context) {
+    if (const _Unwind_Ptr address = _Unwind_GetIP(context)) {
+      *end++ = reinterpret_cast<void*>(address);
+    }
+    return end < addresses + kCaptureDepth ? _URC_NO_REASON : _URC_END_OF_STACK;
+  };
+  _Unwind_Backtrace(
+      [](_Unwind_Context* context, void* f) { return (*static_cast<decltype(add)*>(f))(context); },
+      &add);
+  return static_cast<std::size_t>(end - addresses);
+}
+
+void LoadLibunwind() {
+  // A sanitizer's callback doesn't tell whether the dynamic linker is the one that allocates.
+  if (SanitizerOwnsHeap()) return;
+  void* library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    std::fprintf(stderr, "stillframe: call stacks will be slow: %s\n", dlerror());
+    return;
+  }
+  _dl_find_object(reinterpret_cast<void*>(_r_debug.r_brk), &g_dynamic_linker);
+  CallInForkedChild([] {
+    // Such a thread is gone in the child, and may have held one of libunwind's locks.
+    if (g_threads_in_libunwind != 0) g_unw_backtrace = nullptr;
+  });
+  g_unw_backtrace = reinterpret_cast<Backtrace>(dlsym(library, "unw_backtrace"));
+}
+
+}  // namespace
+
+bool PrepareStacks() {
+  [[maybe_unused]] static const bool once = (LoadLibunwind(), true);
+  return true;
+}
+
+Stack CaptureStack(void* (&buffer)[kCaptureDepth], const void* caller) {
+  void** end = buffer;
+  const Backtrace backtrace = g_unw_backtrace.load(std::memory_order_acquire);
+  if (backtrace != nullptr && !InDynamicLinker(caller)) {
+    ++g_threads_in_libunwind;
+    end += backtrace(buffer, kCaptureDepth);
+    --g_threads_in_libunwind;
+  } else {
+    end += BacktraceWithoutState(buffer);
+  }
+
+  void** first = std::find(buffer, end, caller);
+  if (first == end) {
+    // The unwinder was lost before it left the hooks. The caller is still known.
+    buffer[0] = const_cast<void*>(caller);
+    first = buffer;
+    end = buffer + 1;
+  }
+  std::uint64_t key = 1;
+  for (void** at = first; at != end; ++at) key = Mix(key, reinterpret_cast<std::uintptr_t>(*at));
+  return {first, static_cast<std::size_t>(end - first), key};
+}
+
+LoadedModule FindModule(const void* address) {
+  dl_find_object found;
+  if (_dl_find_object(const_cast<void*>(address), &found) != 0) return {};
+  return {found.dlfo_link_map->l_name, found.dlfo_link_map->l_addr};
+}
+
+void AbsolutePath(const LoadedModule& module, char (&path)[kMaxPathBytes]) {
+  std::size_t size = 0;
+  if (module.name != nullptr && module.name[0] == '\0') {
+    size = static_cast<std::size_t>(
+        std::max<ssize_t>(0, readlink("/proc/self/exe", path, sizeof path - 1)));
+  } else if (module.name != nullptr) {
+    if (module.name[0] != '/' && getcwd(path, sizeof path - 1) != nullptr) {
+      size = std::strlen(path);
+      path[size++] = '/';
+    }
+    size += std::string_view(module.name).copy(path + size, sizeof path - 1 - size);
+  }
+  path[size] = '\0';
+}
+
+bool MatchesModule(const char* globs, const char* path) {
+  const char* slash = std::strrchr(path, '/');
+  const char* file_name = slash != nullptr ? slash + 1 : path;
+  for (std::string_view rest = globs; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+    char glob[kMaxPathBytes];
+    glob[line.copy(glob, sizeof glob - 1)] = '\0';
+    if (fnmatch(glob, file_name, 0) == 0 || fnmatch(glob, path, 0) == 0) return true;
+  }
+  return false;
+}
+
+}  // namespace stillframe::hooks

@@ -1,0 +1,93 @@
+// Adds up packets: the history of frames, and totals per site, zone and thread.
+//
+// Its memory is bounded. The history is a ring, and a site, zone or thread takes the place of the
+// one that the recorder evicted for it. Whatever no row accounts for is the difference to the
+// totals, so those stay exact.
+#pragma once
+
+#include <stillframe/alloc_tracker/frame_stats.h>
+
+#include <string>
+#include <vector>
+
+#include "packet.h"
+
+namespace stillframe::detail {
+
+class FrameLog {
+ public:
+  static constexpr std::size_t kSitesPerFrame = 10;
+  static constexpr std::size_t kWorstFrames = 5;
+
+  struct Limits {
+    std::uint64_t budget_bytes = kNoBudget;
+    std::uint64_t budget_allocations = kNoBudget;
+    std::size_t max_frames = 0;
+  };
+
+  /// A module, site, zone or thread.
+  struct Row {
+    std::string definition;  // a path, the bytes of a stack, or a name
+    std::uint8_t flags = 0;
+    std::uint32_t generation = 0;  // how many have held the slot
+    AllocTally tally;
+  };
+
+  struct SiteShare {
+    std::uint32_t slot;
+    std::uint32_t generation;
+    Amount amount;
+  };
+
+  struct Frame {
+    FrameStats stats;
+    std::vector<SiteShare> sites;  // the largest, in order
+  };
+
+  explicit FrameLog(const Limits& limits) : limits_(limits) {}
+
+  FrameStats Add(const FrameMark& mark, std::string_view packet);
+
+  [[nodiscard]] const Limits& GetLimits() const { return limits_; }
+  [[nodiscard]] std::uint64_t FrameCount() const { return totals_.frames + totals_.warmup_frames; }
+  [[nodiscard]] const FrameStats& Last() const { return current_.stats; }
+
+  /// The summary without its percentiles, in constant time.
+  [[nodiscard]] const FrameSummary& Totals() const { return totals_; }
+  [[nodiscard]] FrameSummary Summary() const;
+
+  [[nodiscard]] std::size_t HistorySize() const { return history_.size(); }
+  /// 0 is the oldest.
+  [[nodiscard]] const Frame& History(std::size_t i) const {
+    return history_[(oldest_ + i) % history_.size()];
+  }
+  /// Of all steady frames that allocated, the worst first.
+  [[nodiscard]] const std::vector<Frame>& Worst() const { return worst_; }
+
+  // By slot.
+  [[nodiscard]] const std::vector<Row>& Modules() const { return modules_; }
+  [[nodiscard]] const std::vector<Row>& Sites() const { return sites_; }
+  [[nodiscard]] const std::vector<Row>& Zones() const { return zones_; }
+  [[nodiscard]] const std::vector<Row>& Threads() const { return threads_; }
+
+  /// At least this many steady frames have allocations that belong to no site in Sites().
+  [[nodiscard]] std::uint64_t FramesWithOtherSites() const { return frames_with_other_sites_; }
+
+ private:
+  void Read(const RecordHeader& header, std::string_view payload);
+  const Row* Count(std::vector<Row>& rows, std::size_t slot, const Amount& amount) const;
+  void AddSteadyFrame();
+  void Remember();
+
+  Limits limits_;
+  FrameSummary totals_;
+  Frame current_;
+  std::vector<Frame> history_;
+  std::size_t oldest_ = 0;
+  std::vector<Frame> worst_;
+  std::vector<Row> modules_, sites_, zones_, threads_;
+  std::uint64_t frames_with_other_sites_ = 0;
+  mutable std::vector<std::uint64_t> ranking_;  // scratch, kept so that Summary() can run per frame
+};
+
+}  // namespace stillframe::detail

@@ -1,0 +1,192 @@
+// Joins a recorder in the hooks to a log. Every member that may allocate is ignored while it runs.
+#include <stillframe/alloc_tracker/check.h>
+#include <stillframe/alloc_tracker/frame_tracker.h>
+
+#include <memory>
+
+#include "report.h"
+
+namespace stillframe {
+
+using detail::FrameEvent;
+using detail::FrameLog;
+
+struct FrameTracker::State {
+  explicit State(const FrameTrackerOptions& chosen)
+      : options(chosen),
+        runtime(detail::FindRuntime()),
+        clock(chosen.warmup_frames),
+        log({chosen.budget_bytes, chosen.budget_allocations, chosen.max_frames}),
+        namer(log, runtime != nullptr ? runtime->symbolize : nullptr) {}
+
+  void OpenRecorder() {
+    const bool ignores = options.ignore_drivers || !options.ignore_modules.empty();
+    const bool stacks = (options.call_sites || ignores) && runtime->prepare_stacks();
+    if (ignores && !stacks) {
+      std::fputs("stillframe: no module is ignored, as this build has no call sites\n", stderr);
+    }
+    call_sites = stacks;
+    std::string globs;
+    for (const std::string& glob : options.ignore_modules) globs += glob + "\n";
+    recorder = runtime->open_recorder({.call_sites = stacks,
+                                       .steady = clock.Steady(),
+                                       .ignore_drivers = options.ignore_drivers,
+                                       .ignore_modules = globs.c_str()});
+    if (recorder == nullptr) throw std::bad_alloc();
+  }
+
+  void Tell(FrameEvent event) const {
+    if (runtime == nullptr) return;
+    if (const detail::FrameListener listener = *runtime->frame_listener) listener(this, event);
+  }
+
+  detail::Report MakeReport() {
+    return {log, namer, {.program = {}, .measured = recorder != nullptr, .call_sites = call_sites}};
+  }
+
+  [[nodiscard]] bool IsRecent(const AllocTally& tally, std::uint64_t frames) const {
+    return tally.last_allocations > 0 && log.Last().index - tally.last_frame < frames;
+  }
+
+  FrameTrackerOptions options;
+  const detail::Runtime* runtime;
+  detail::Recorder* recorder = nullptr;  // null if nothing is measured
+  bool call_sites = false;
+  detail::FrameClock clock;
+  FrameLog log;
+  detail::SiteNamer namer;
+  detail::NamedStack stack;                    // scratch
+  std::vector<const FrameLog::Row*> top_rows;  // scratch
+};
+
+namespace {
+
+/// Keeps the tracker's own work out of the frame's counts and out of its duration.
+class OutsideFrame {
+ public:
+  explicit OutsideFrame(detail::FrameClock& clock) : clock_(clock) {}
+  ~OutsideFrame() { clock_.LeaveOut(Clock::now() - start_); }
+  OutsideFrame(const OutsideFrame&) = delete;
+  OutsideFrame& operator=(const OutsideFrame&) = delete;
+
+ private:
+  using Clock = detail::FrameClock::Clock;
+
+  IgnoreAllocScope ignore_;
+  detail::FrameClock& clock_;
+  Clock::time_point start_ = Clock::now();
+};
+
+/// Puts `value` into the ranking that fills the first `size` of `out`. Returns the new size.
+template <class T, class Score>
+std::size_t InsertRanked(std::span<T> out, std::size_t size, const T& value, Score score) {
+  std::size_t place = size;
+  for (; place > 0 && score(out[place - 1]) < score(value); --place) {
+    if (place < out.size()) out[place] = out[place - 1];
+  }
+  if (place < out.size()) out[place] = value;
+  return std::min(size + 1, out.size());
+}
+
+}  // namespace
+
+FrameTracker::FrameTracker(const FrameTrackerOptions& options) {
+  const IgnoreAllocScope ignore;
+  auto state = std::make_unique<State>(options);
+  if (TrackerActive()) {
+    state->OpenRecorder();
+  } else {
+    [[maybe_unused]] static const int once =
+        std::fprintf(stderr, "stillframe: %s\n", detail::InactiveMessage());
+  }
+  state->clock.StartFrame();
+  state_ = state.release();
+}
+
+FrameTracker::~FrameTracker() {
+  const IgnoreAllocScope ignore;
+  state_->Tell(FrameEvent::kDestroyed);
+  if (Measured()) state_->runtime->close_recorder(state_->recorder);
+  delete state_;
+}
+
+FrameStats FrameTracker::EndFrame() {
+  const IgnoreAllocScope ignore;
+  State& state = *state_;
+  const detail::FrameMark mark = state.clock.EndFrame(Measured());
+  const detail::Packet packet =
+      Measured() ? state.runtime->take_frame(state.recorder, state.clock.Steady())
+                 : detail::Packet{"", 0};
+  state.Tell(FrameEvent::kEndFrame);
+  const FrameStats stats = state.log.Add(mark, {packet.data, packet.size});
+  state.clock.StartFrame();
+  return stats;
+}
+
+void FrameTracker::RestartWarmup() noexcept {
+  state_->clock.RestartWarmup();
+  state_->Tell(FrameEvent::kRestartWarmup);
+}
+
+FrameSummary FrameTracker::Summary() const {
+  const IgnoreAllocScope ignore;
+  FrameSummary summary = state_->log.Summary();
+  summary.measured = Measured();
+  return summary;
+}
+
+bool FrameTracker::WriteReport(std::string_view path) const {
+  const OutsideFrame outside(state_->clock);
+  return detail::FormatOf(path) && state_->MakeReport().Write(std::string(path));
+}
+
+std::string FrameTracker::TextReport() const {
+  const OutsideFrame outside(state_->clock);
+  return RenderText(state_->MakeReport());
+}
+
+const FrameTrackerOptions& FrameTracker::Options() const noexcept { return state_->options; }
+
+bool FrameTracker::Measured() const noexcept { return state_->recorder != nullptr; }
+
+std::span<FrameStats> FrameTracker::History(std::span<FrameStats> out) const noexcept {
+  const FrameLog& log = state_->log;
+  const std::size_t size = std::min(out.size(), log.HistorySize());
+  for (std::size_t i = 0; i < size; ++i) out[i] = log.History(log.HistorySize() - size + i).stats;
+  return out.first(size);
+}
+
+std::span<ZoneStats> FrameTracker::Zones(std::span<ZoneStats> out,
+                                         std::uint64_t recent_frames) const noexcept {
+  std::size_t size = 0;
+  for (const FrameLog::Row& row : state_->log.Zones()) {
+    if (!state_->IsRecent(row.tally, recent_frames)) continue;
+    size = InsertRanked(out, size, ZoneStats{row.tally, row.definition},
+                        [](const ZoneStats& zone) { return zone.last_bytes; });
+  }
+  return out.first(size);
+}
+
+std::span<SiteStats> FrameTracker::TopSites(std::span<SiteStats> out,
+                                            std::uint64_t recent_frames) const {
+  State& state = *state_;
+  const OutsideFrame outside(state.clock);
+  const auto bytes_per_frame = [&](const FrameLog::Row* row) {
+    return static_cast<double>(row->tally.bytes) /
+           static_cast<double>(state.log.Last().index - row->tally.first_frame + 1);
+  };
+  state.top_rows.resize(out.size());
+  std::size_t size = 0;
+  for (const FrameLog::Row& row : state.log.Sites()) {
+    if ((row.flags & detail::kIgnored) != 0 || !state.IsRecent(row.tally, recent_frames)) continue;
+    size = InsertRanked(std::span(state.top_rows), size, &row, bytes_per_frame);
+  }
+  for (std::size_t i = 0; i < size; ++i) {
+    state.namer.Name(*state.top_rows[i], state.stack);
+    const detail::Location& own = *state.stack.locations[state.stack.own];
+    out[i] = {state.top_rows[i]->tally, own.function, own.file, own.line, own.module};
+  }
+  return out.first(size);
+}
+
+}  // namespace stillframe

@@ -1,0 +1,125 @@
+// How the hooks hand over a finished frame: as one run of bytes, the same whether it goes to a
+// FrameTracker in the process or to stillframe-track outside it.
+//
+// A packet is a series of records, each a RecordHeader and its payload. Sites, zones and threads
+// are numbered by slot. A slot is defined once and then only counted, so a steady frame is a few
+// words per site. Defining a slot again means that its earlier holder was evicted.
+#pragma once
+
+#include <stillframe/alloc_tracker/counters.h>
+
+#include <chrono>
+#include <cstring>
+#include <string_view>
+
+namespace stillframe::detail {
+
+inline constexpr std::size_t kMaxSites = 16384;
+inline constexpr std::size_t kMaxNames = 512;  // of zones, and of threads
+inline constexpr std::size_t kMaxModules = 1024;
+inline constexpr std::size_t kMaxStackDepth = 64;
+
+enum class RecordKind : std::uint8_t {
+  kModule,       // payload: the path. Number 0 stands for code in no module, and is never defined
+  kSite,         // payload: CodeAddress[], innermost first
+  kZone,         // payload: the name
+  kThread,       // payload: the name
+  kSiteCount,    // payload: Amount
+  kZoneCount,    // payload: Amount
+  kThreadCount,  // payload: Amount
+  kTotals,       // payload: FrameTotals. The last record
+};
+
+enum RecordFlags : std::uint8_t { kIgnored = 1, kDriver = 2, kExecutable = 4 };
+
+struct RecordHeader {
+  RecordKind kind;
+  std::uint8_t flags;
+  std::uint16_t slot;
+  std::uint32_t payload_bytes;
+};
+
+struct Amount {
+  std::uint64_t allocations = 0;
+  std::uint64_t bytes = 0;
+
+  Amount& operator+=(const Amount& other) {
+    allocations += other.allocations;
+    bytes += other.bytes;
+    return *this;
+  }
+  Amount& operator-=(const Amount& other) {
+    allocations -= other.allocations;
+    bytes -= other.bytes;
+    return *this;
+  }
+};
+
+struct FrameTotals {
+  AllocCounts counts;  // without the ignored ones
+  Amount ignored;
+};
+
+/// A module's number above an address in that module's file.
+struct CodeAddress {
+  static constexpr int kOffsetBits = 48;
+  static constexpr std::uint64_t kOffsetMask = (1ULL << kOffsetBits) - 1;
+
+  std::uint64_t bits;
+
+  static CodeAddress Of(std::uint64_t module, std::uint64_t offset) {
+    return {module << kOffsetBits | (offset & kOffsetMask)};
+  }
+  [[nodiscard]] std::size_t Module() const { return bits >> kOffsetBits; }
+  [[nodiscard]] std::uint64_t Offset() const { return bits & kOffsetMask; }
+};
+
+/// Reads a T from bytes of any alignment. Missing bytes are zero.
+template <class T>
+T Load(std::string_view bytes) {
+  T value{};
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
+  return value;
+}
+
+template <class T>
+std::string_view BytesOf(const T* values, std::size_t count = 1) {
+  return {reinterpret_cast<const char*>(values), count * sizeof(T)};
+}
+
+/// What goes with a packet, from whoever ended the frame.
+struct FrameMark {
+  std::uint64_t index = 0;
+  std::uint64_t duration_ns = 0;
+  bool warmup = false;
+  bool measured = false;
+};
+
+/// Numbers and times frames, and knows which are warm-up.
+class FrameClock {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  explicit FrameClock(std::uint64_t warmup_frames)
+      : warmup_frames_(warmup_frames), warmup_left_(warmup_frames) {}
+
+  void StartFrame() { start_ = Clock::now(); }
+  void LeaveOut(Clock::duration time) { start_ += time; }
+  void RestartWarmup() { warmup_left_ = warmup_frames_; }
+  [[nodiscard]] bool Steady() const { return warmup_left_ == 0; }
+
+  FrameMark EndFrame(bool measured) {
+    const std::chrono::nanoseconds duration = Clock::now() - start_;
+    const bool warmup = !Steady();
+    if (warmup) --warmup_left_;
+    return {index_++, static_cast<std::uint64_t>(duration.count()), warmup, measured};
+  }
+
+ private:
+  std::uint64_t warmup_frames_;
+  std::uint64_t warmup_left_;
+  std::uint64_t index_ = 0;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace stillframe::detail

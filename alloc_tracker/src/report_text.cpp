@@ -1,0 +1,163 @@
+// The report for a terminal: the verdict first, and only the top of each ranking.
+#include <fmt/core.h>
+
+#include "report.h"
+#include "wording.h"
+
+namespace stillframe::detail {
+namespace {
+
+constexpr std::size_t kRecurringShown = 10;
+constexpr std::size_t kOneOffShown = 5;
+constexpr std::size_t kSharesShown = 8;
+constexpr std::size_t kSitesPerFrameShown = 3;
+constexpr std::size_t kCallersShown = 2;
+
+// Names come from the program, and must not move the cursor or start a line of their own.
+std::string Printable(std::string text) {
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char c) { return c < 0x20 || c == 0x7F; }, '?');
+  return text;
+}
+
+double Milliseconds(std::uint64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e6; }
+
+class TextWriter {
+ public:
+  explicit TextWriter(const Report& report) : report_(report), summary_(report.summary) {}
+
+  std::string Render() {
+    if (!report_.source.program.empty()) Line("stillframe: {}", report_.source.program);
+    Line("{}", report_.verdict);
+    if (!summary_.measured || summary_.frames == 0) return text_;
+    for (const std::string& advice : report_.advice) Line("{}", advice);
+    Overview();
+    Sites("Recurring sites, per steady frame", true, kRecurringShown);
+    Sites("One-off sites", false, kOneOffShown);
+    WorstFrames();
+    Shares("By module, per steady frame", report_.modules);
+    Shares("By thread, per steady frame", report_.threads);
+    Shares("By zone, per steady frame", report_.zones);
+    Shares("Ignored, per steady frame", report_.ignored_modules);
+    return text_;
+  }
+
+ private:
+  template <class... Args>
+  void Line(fmt::format_string<const Args&...> pattern, const Args&... args) {
+    const std::string line = Printable(fmt::format(pattern, args...));
+    text_ += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+
+  void Heading(const char* title) {
+    Line("");
+    Line("{}", title);
+  }
+
+  void Row(const std::string& bytes, const std::string& allocations, const std::string& third,
+           const std::string& name) {
+    Line("  {:>11} {:>11} {:>8}  {}", bytes, allocations, third, name);
+  }
+
+  void More(std::size_t total, std::size_t shown) {
+    if (total > shown) Row("", "", "", fmt::format("and {} more", total - shown));
+  }
+
+  [[nodiscard]] std::string PerFrame(std::uint64_t total) const {
+    if (total % summary_.frames == 0) return std::to_string(total / summary_.frames);
+    const double mean = static_cast<double>(total) / static_cast<double>(summary_.frames);
+    return mean < 0.01 ? "<0.01" : fmt::format("{:.{}f}", mean, mean < 100 ? 2 : 0);
+  }
+
+  void Overview() {
+    Line("");
+    Row("bytes", "allocations", "ms", "");
+    const auto row = [&](const auto& frame, const std::string& name) {
+      Row(std::to_string(frame.bytes), std::to_string(frame.allocations),
+          fmt::format("{:.2f}", Milliseconds(frame.duration_ns)), name);
+    };
+    row(summary_.median, "median frame");
+    row(summary_.p99, "99th percentile");
+    if (summary_.allocations > 0) row(summary_.worst, "worst frame");
+    Row(std::to_string(summary_.bytes), std::to_string(summary_.allocations), "",
+        fmt::format("in {}, after {} of warm-up", Counted(summary_.frames, "frame"),
+                    summary_.warmup_frames));
+    if (summary_.ignored_allocations > 0) {
+      Row(std::to_string(summary_.ignored_bytes), std::to_string(summary_.ignored_allocations), "",
+          "more in ignored modules");
+    }
+  }
+
+  void Sites(const char* title, bool recurring, std::size_t limit) {
+    std::size_t count = 0;
+    for (const Report::Site& site : report_.sites) {
+      if (site.Recurs() != recurring) continue;
+      if (count == 0) {
+        Heading(title);
+        Row("bytes", "allocations", recurring ? "frames" : "in frame", "");
+      }
+      if (site.other || count++ < limit) Site(site);
+    }
+    More(count, limit);
+  }
+
+  void Site(const Report::Site& site) {
+    const AllocTally& tally = site.tally;
+    if (site.Recurs()) {
+      Row(PerFrame(tally.bytes), PerFrame(tally.allocations), std::to_string(tally.frames),
+          Describe(site.Own()));
+    } else {
+      Row(std::to_string(tally.bytes), std::to_string(tally.allocations),
+          site.other ? "" : std::to_string(tally.first_frame), Describe(site.Own()));
+    }
+    const NamedStack& stack = site.stack;
+    const Location& allocating = *stack.locations[stack.allocating];
+    if (allocating.module != site.Own().module) {
+      Row("", "", "", "  allocated by " + Describe(allocating));
+    }
+    const std::size_t end = std::min(stack.locations.size(), stack.own + 1 + kCallersShown);
+    for (std::size_t i = stack.own + 1; i < end && stack.locations[i - 1]->function != "main";
+         ++i) {
+      Row("", "", "", "  called from " + Describe(*stack.locations[i]));
+    }
+  }
+
+  void WorstFrames() {
+    if (report_.log.Worst().empty()) return;
+    Heading("Worst frames");
+    Row("bytes", "allocations", "ms", "");
+    for (const FrameLog::Frame& frame : report_.log.Worst()) {
+      const FrameStats& stats = frame.stats;
+      Row(std::to_string(stats.bytes), std::to_string(stats.allocations),
+          fmt::format("{:.2f}", Milliseconds(stats.duration_ns)),
+          fmt::format("frame {}", stats.index));
+      std::vector<Report::FrameSite> sites = report_.SitesOf(frame);
+      sites.resize(std::min(sites.size(), kSitesPerFrameShown));
+      for (const auto& [site, amount] : sites) {
+        Row(std::to_string(amount.bytes), std::to_string(amount.allocations), "",
+            "  " + Describe(report_.sites[site].Own()));
+      }
+    }
+  }
+
+  void Shares(const char* title, const std::vector<Report::Share>& shares) {
+    if (shares.empty()) return;
+    Heading(title);
+    Row("bytes", "allocations", "", "");
+    for (std::size_t i = 0; i < std::min(shares.size(), kSharesShown); ++i) {
+      Row(PerFrame(shares[i].amount.bytes), PerFrame(shares[i].amount.allocations), "",
+          shares[i].name);
+    }
+    More(shares.size(), kSharesShown);
+  }
+
+  const Report& report_;
+  const FrameSummary& summary_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string RenderText(const Report& report) { return TextWriter(report).Render(); }
+
+}  // namespace stillframe::detail

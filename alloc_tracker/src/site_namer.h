@@ -1,0 +1,41 @@
+// Gives a recorded stack its functions, and picks the one that a reader should look at.
+#pragma once
+
+#include <unordered_map>
+
+#include "frame_log.h"
+#include "location.h"
+
+namespace stillframe::detail {
+
+/// Points into the SiteNamer that made it.
+struct NamedStack {
+  std::vector<const Location*> locations;  // innermost first, never empty
+  std::size_t own = 0;         // the first that is the program's own; failing that, `allocating`
+  std::size_t allocating = 0;  // the first outside the C and C++ runtime libraries
+};
+
+/// Looks each address up once.
+class SiteNamer {
+ public:
+  SiteNamer(const FrameLog& log, Symbolize symbolize) : log_(log), symbolize_(symbolize) {}
+
+  /// Reuses the storage of `stack`.
+  void Name(const FrameLog::Row& site, NamedStack& stack);
+
+ private:
+  struct Entry {
+    Location location;
+    bool allocator_entry;
+    bool runtime;
+    bool own;
+  };
+
+  const std::vector<Entry>& Look(CodeAddress address);
+
+  const FrameLog& log_;
+  Symbolize symbolize_;
+  std::unordered_map<std::uint64_t, std::vector<Entry>> known_;
+};
+
+}  // namespace stillframe::detail
