@@ -1,0 +1,7 @@
+stillframe_add_benchmark(text_bench format_bench.cpp label_bench.cpp)
+stillframe_use_tcmalloc(text_bench)
+
+# Compiled here, so that stb_sprintf gets the same optimization as the others.
+find_path(STB_INCLUDE_DIR stb_sprintf.h PATH_SUFFIXES stb REQUIRED)
+target_include_directories(text_bench SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+set_property(SOURCE format_bench.cpp APPEND PROPERTY COMPILE_DEFINITIONS STB_SPRINTF_IMPLEMENTATION)

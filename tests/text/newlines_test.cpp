@@ -1,0 +1,168 @@
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <set>
+#include <vector>
+
+#include "model.h"
+#include "newline_kernels.h"
+
+#if defined(__unix__)
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
+
+namespace stillframe::test {
+namespace {
+
+template <class Check>
+void OnEveryTarget(Check check) {
+  std::set<const void*> builds;
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    INFO("target ", std::string(hwy::TargetName(target)));
+    hwy::SetSupportedTargetsForTest(target);
+    hwy::GetChosenTarget().Update(target);
+    CHECK(builds.insert(&detail::ChooseKernels()).second);
+    check();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+  detail::ChooseKernels();
+}
+
+using Lines = std::vector<std::string>;
+
+Lines Split(std::string_view text, std::size_t max_bytes, std::size_t chunk_size) {
+  Lines lines;
+  const auto keep = [&](std::string_view line) { lines.emplace_back(line); };
+  LineSplitter splitter(max_bytes);
+  for (std::size_t i = 0; i < text.size(); i += chunk_size)
+    splitter.Feed(text.substr(i, chunk_size), keep);
+  splitter.Finish(keep);
+  return lines;
+}
+
+// Runs `place`, which holds a copy of `text`, through every kernel.
+bool MatchesAByteLoop(const std::string& text, char* place, Label& label) {
+  const std::string expected = Normalized(text);
+  std::copy(text.begin(), text.end(), place);
+  const std::string_view view(place, text.size());
+  const bool differs = label != expected;
+  std::string lines;
+  LineSplitter().Feed(view, [&](std::string_view line) { lines.append(line) += '\n'; });
+  return label.SetText(view) == differs && !label.SetText(view) && label == expected &&
+         TextBuilder().Append(view) == expected &&
+         lines == expected.substr(0, expected.rfind('\n') + 1) &&
+         view.substr(0, NormalizeNewlines({place, text.size()})) == expected;
+}
+
+TEST_CASE("a CRLF at each position and each tail length gives what a byte loop gives") {
+  OnEveryTarget([] {
+    Label label;
+    bool right = true;
+    for (std::size_t size = 2; size <= 200; size += size < 130 ? 1 : 7) {
+      std::vector<char> place(size);
+      for (std::size_t at = 0; at + 1 < size; ++at) {
+        right = right && MatchesAByteLoop(std::string(size, 'x').replace(at, 2, "\r\n"),
+                                          place.data(), label);
+      }
+    }
+    CHECK(right);
+  });
+}
+
+TEST_CASE("long text with line ends at any density gives what a byte loop gives") {
+  OnEveryTarget([] {
+    std::mt19937 random(11);
+    Label label;
+    for (int round = 0; round < 60; ++round) {
+      std::string text = RandomText(random, 1 + random() % 12000, "abc\x8D");
+      for (std::size_t ends = text.size() >> random() % 12; ends > 0; --ends) {
+        text.replace(random() % text.size(), 1, RandomText(random, 2, "\r\n"));
+      }
+      std::vector<char> place(text.size());
+      CHECK(MatchesAByteLoop(text, place.data(), label));
+      text[random() % text.size()] = '!';
+      CHECK(MatchesAByteLoop(text, place.data(), label));
+      text.resize(random() % text.size());
+      CHECK(MatchesAByteLoop(text, place.data(), label));
+    }
+  });
+}
+
+#if defined(__unix__)
+TEST_CASE("text beside an unmapped page is not read past either end") {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  void* pages = mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char* const middle = static_cast<char*>(pages) + page;
+  REQUIRE(mprotect(middle, page, PROT_READ | PROT_WRITE) == 0);
+  OnEveryTarget([&] {
+    std::mt19937 random(5);
+    Label label;
+    for (std::size_t size = 0; size <= 300; ++size) {
+      for (const char* alphabet : {"ab", "a\r\n"}) {
+        const std::string text = RandomText(random, size, alphabet);
+        CHECK((MatchesAByteLoop(text, middle + page - size, label) &&
+               MatchesAByteLoop(text, middle, label)));
+      }
+    }
+  });
+  munmap(pages, 3 * page);
+}
+#endif
+
+TEST_CASE("truncation never cuts inside a code point") {
+  CHECK(TruncateUtf8("ab😀", 6) == "ab😀");
+  for (const std::size_t limit : {2U, 3U, 4U, 5U}) CHECK(TruncateUtf8("ab😀", limit) == "ab");
+  CHECK(TruncateUtf8("한글", 5) == "한");
+  CHECK(TruncateUtf8("한글", 0).empty());
+  CHECK(TruncateUtf8("a\x80\x80\x80\x80\x80", 3) == "a\x80\x80");
+  CHECK(TruncateUtf8("é\x80", 2) == "é");
+}
+
+TEST_CASE("lines are the same wherever the chunks are split") {
+  const std::string text = "one\r\ntwo\rthree\n\r\n\n\rاربعة";
+  for (std::size_t chunk = 1; chunk <= text.size(); ++chunk) {
+    CHECK(Split(text, 100, chunk) == Lines{"one", "two", "three", "", "", "", "اربعة"});
+    CHECK(Split("abcd\r\nabcde\nab😀😀\n", 4, chunk) == Lines{"abcd", "abcd", "e", "ab", "😀", "😀"});
+    CHECK(Split("😀é\nab😀", 0, chunk) == Lines{"😀", "é", "a", "b", "😀"});
+  }
+}
+
+TEST_CASE("random lines are split as a model splits them, and nothing is lost") {
+  std::mt19937 random(2);
+  const char* const pieces[] = {"a", "bcd", "é", "한", "😀", "\r", "\n", "\x80", "\xF0"};
+  for (int round = 0; round < 1000; ++round) {
+    std::string text;
+    for (std::size_t i = random() % 200; i > 0; --i)
+      text += pieces[random() % (round % 2 == 0 ? 5 : 9)];
+    const std::size_t max_bytes = 4 + random() % 70;
+    Lines expected;
+    const std::string normal = Normalized(text);
+    for (std::string_view rest = normal; !rest.empty();) {
+      const std::string_view line = rest.substr(0, rest.find('\n'));
+      const std::size_t size = expected.emplace_back(TruncateUtf8(line, max_bytes)).size();
+      rest.remove_prefix(std::min(rest.size(), size + (size == line.size() ? 1 : 0)));
+    }
+    CHECK(Split(text, max_bytes, 1 + random() % 400) == expected);
+  }
+}
+
+TEST_CASE("a splitter allocates only for its longest unfinished line, and can be used again") {
+  const std::string piece(100, 'x');
+  LineSplitter splitter;
+  std::size_t lines = 0;
+  const auto session = [&] {
+    const auto count = [&](std::string_view) { ++lines; };
+    splitter.Feed("\n", count);
+    splitter.Feed(piece, count);
+    splitter.Feed("\r", count);
+    splitter.Finish(count);
+  };
+  TrimPool();
+  CHECK_ALLOCS(1, session());
+  CHECK_NO_ALLOC(session());
+  CHECK(lines == 4);
+}
+
+}  // namespace
+}  // namespace stillframe::test

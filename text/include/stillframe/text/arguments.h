@@ -1,0 +1,69 @@
+// Sorts the arguments of SetFormat and SetPattern into kinds.
+#pragma once
+
+#include <fmt/format.h>
+#include <stillframe/config.h>
+#include <stillframe/text/numbers.h>
+#include <stillframe/text/pattern_syntax.h>
+#include <stillframe/text/text_reader.h>
+#include <stillframe/text/text_view.h>
+
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace stillframe::detail {
+
+template <class T>
+inline constexpr bool kIsString = false;
+template <class Char, class Traits, class Allocator>
+inline constexpr bool kIsString<std::basic_string<Char, Traits, Allocator>> = true;
+template <class Char, class Traits>
+inline constexpr bool kIsString<std::basic_string_view<Char, Traits>> = true;
+
+template <class T>
+concept HasFormatter = std::is_default_constructible_v<fmt::formatter<T>>;
+
+/// Text by the rules of TextView. A user's type that looks like text keeps its own formatter.
+template <class T>
+concept TextArgument = TextSource<T> && !std::is_null_pointer_v<T> &&
+                       (!std::is_class_v<T> || kIsString<T> || OwnText<T> || !HasFormatter<T>);
+
+/// An argument as the formatting code sees it: all text is a string_view.
+template <class T>
+using Prepared =
+    std::conditional_t<TextArgument<T>, std::string_view,
+                       std::conditional_t<std::is_arithmetic_v<T>, std::remove_cv_t<T>, const T&>>;
+
+template <class T>
+STILLFRAME_ALWAYS_INLINE Prepared<T> Prepare(const T& argument) noexcept {
+  if constexpr (TextArgument<T>) {
+    const TextView text(argument);
+    return {text.size() != 0 ? text.data() : "", text.size()};
+  } else {
+    static_assert(fmt::is_formattable<T>::value,
+                  "stillframe: an argument's type can't be formatted. Give it a fmt::formatter.");
+    return argument;
+  }
+}
+
+template <class T>
+inline constexpr ArgumentKind kKindOf = [] {
+  if (std::is_same_v<T, std::string_view> || OwnNumber<T>) return ArgumentKind::kText;
+  if (std::is_same_v<T, bool>) return ArgumentKind::kBool;
+  if (std::is_same_v<T, char>) return ArgumentKind::kChar;
+  if (std::is_floating_point_v<T>) return ArgumentKind::kFloat;
+  if (std::is_pointer_v<T> || std::is_null_pointer_v<T>) return ArgumentKind::kPointer;
+  if (!std::is_integral_v<T> || sizeof(T) > sizeof(std::uint64_t)) return ArgumentKind::kCustom;
+  return std::is_signed_v<T> ? ArgumentKind::kSigned : ArgumentKind::kUnsigned;
+}();
+
+template <class T>
+concept IntegerArgument = kKindOf<T>
+== ArgumentKind::kSigned || kKindOf<T> == ArgumentKind::kUnsigned;
+
+/// A float or a double, both of which WriteFixed takes exactly.
+template <class T>
+concept DoubleArgument = std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+}  // namespace stillframe::detail

@@ -1,0 +1,178 @@
+// What can be known of a pattern and its argument types at compile time. The work is done by plain
+// constexpr functions, which cost the compiler far less than a template per piece would.
+#pragma once
+
+#include <stillframe/text/arguments.h>
+#include <stillframe/text/pattern_syntax.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+
+namespace stillframe {
+
+/// A string literal as a template argument.
+template <std::size_t kExtent>
+struct FormatLiteral {
+  template <detail::Character Char>
+  consteval FormatLiteral(const Char (&literal)[kExtent]) noexcept {
+    for (std::size_t i = 0; i < kExtent; ++i) chars[i] = static_cast<char>(literal[i]);
+  }
+  [[nodiscard]] constexpr std::string_view View() const noexcept { return {chars, kExtent - 1}; }
+
+  char chars[kExtent]{};
+};
+
+namespace detail {
+
+/// The room that a label has for the numbers of its last SetFormat.
+inline constexpr std::size_t kMemoBytes = 24;
+
+inline constexpr std::size_t kMaxBinarySize = 3 + 64;  // "-0b" and the digits
+inline constexpr std::size_t kMaxPlannedOptionsSize = 400;
+
+struct ArgumentType {
+  ArgumentKind kind = ArgumentKind::kCustom;
+  bool direct = false;         // its "{}" is written without fmt's formatters
+  bool takes_fixed = false;    // and its "{:.2f}"
+  std::size_t max_size = 0;    // of its "{}", or 0 if that depends on the value
+  std::size_t memo_bytes = 0;  // its leading bytes that decide its text, or 0 if none do
+};
+
+template <class T>
+inline constexpr ArgumentType kTypeOf = [] {
+  ArgumentType type{.kind = kKindOf<T>, .takes_fixed = DoubleArgument<T>};
+  type.direct = type.kind == ArgumentKind::kText || type.kind == ArgumentKind::kChar;
+  if constexpr (std::is_same_v<T, Fixed> || std::is_same_v<T, ClockTime>) {
+    type.max_size = T::MaxSize();
+    type.memo_bytes = T::kValueBytes;
+  } else if constexpr (std::is_integral_v<T> || DoubleArgument<T>) {
+    type.direct = type.direct || IntegerArgument<T>;
+    type.max_size = std::numeric_limits<T>::digits10 + 2;
+    type.memo_bytes = sizeof(T);
+  }
+  return type;
+}();
+
+/// Literal text, then perhaps a field that is written directly.
+struct FormatStep {
+  std::size_t literal_offset = 0;
+  std::size_t literal_size = 0;
+  std::size_t argument = PatternPiece::kNone;
+  std::size_t number = 0;  // an integer's zero-padded width, or a float's decimals
+};
+
+struct FormatFacts {
+  PatternError error = PatternError::kNone;
+  std::size_t step_count = 0;
+  bool direct = true;         // the steps give the text; otherwise fmt reads the pattern
+  bool bounded = true;        // max_size holds
+  bool has_custom = false;    // some argument has a formatter that we know nothing of
+  std::size_t max_size = 0;   // with 0 for the fields whose size depends on the value
+  std::uint64_t memo_id = 0;  // names the pattern and types, or 0 if equal bits may differ in text
+  bool injective = true;      // other numbers always give other text, and it has no CR
+};
+
+template <std::size_t kMaxSteps>
+struct FormatPlan : FormatFacts {
+  FormatStep steps[kMaxSteps];
+};
+
+constexpr std::size_t CountSteps(std::string_view pattern) noexcept {
+  std::size_t count = 1;
+  for (const char c : pattern) count += c == '{' || c == '}' ? 1 : 0;
+  return count;
+}
+
+// A hash and not an address: a plugin that is loaded later can reuse the address.
+constexpr std::uint64_t MemoId(std::string_view pattern, const ArgumentType* types,
+                               std::size_t count) noexcept {
+  std::uint64_t hash = pattern.size();
+  const auto mix = [&](std::uint64_t value) {
+    hash = (hash ^ value) * 0x9E3779B97F4A7C15;
+    hash ^= hash >> 29;
+  };
+  for (const char c : pattern) mix(static_cast<unsigned char>(c));
+  std::size_t bytes = 0;
+  for (const ArgumentType* type = types; type != types + count; ++type) {
+    if (type->memo_bytes == 0) return 0;
+    bytes += type->memo_bytes;
+    mix(static_cast<std::uint64_t>(type->kind) | type->memo_bytes << 8);
+  }
+  return bytes <= kMemoBytes ? hash | 1 : 0;
+}
+
+constexpr void PlanField(std::string_view text, const ArgumentType& type, FormatFacts& facts,
+                         FormatStep& step) noexcept {
+  const bool integer = type.kind == ArgumentKind::kSigned || type.kind == ArgumentKind::kUnsigned;
+  std::size_t max_size = type.max_size;
+  std::size_t options_size = 0;
+  bool direct = type.direct;
+  if (!text.empty()) {
+    // The locale can change between two calls.
+    if (text.find('L') != std::string_view::npos) facts.memo_id = 0;
+    const bool nested = text.find('{') != std::string_view::npos;
+    const FieldOptions options(text);
+    if (!nested && !options.Suits(type.kind)) facts.error = PatternError::kBadOptions;
+    const bool fixed = type.takes_fixed && options.IsPlainFixed();
+    step.number = fixed ? options.precision : options.width;
+    direct =
+        !nested && step.number <= kMaxPrecision && (fixed || (integer && options.IsZeroPadded()));
+    max_size = fixed ? kMaxFixedSize : (step.number > max_size ? step.number : max_size);
+    // Padding takes up to four bytes a column.
+    options_size = 4 * options.width + options.precision;
+    facts.bounded = facts.bounded && !nested && !options.localized && options.type != '?' &&
+                    options_size <= kMaxPlannedOptionsSize;
+  }
+  if (!direct)
+    max_size = (type.kind == ArgumentKind::kFloat ? kMaxFixedSize : kMaxBinarySize) + options_size;
+  facts.bounded = facts.bounded && (type.memo_bytes != 0 || type.kind == ArgumentKind::kText);
+  facts.direct = facts.direct && direct;
+  facts.injective = facts.injective && integer;
+  facts.max_size += max_size;
+}
+
+constexpr void PlanSteps(std::string_view pattern, const ArgumentType* types, std::size_t count,
+                         FormatFacts& facts, FormatStep* steps) noexcept {
+  facts.memo_id = MemoId(pattern, types, count);
+  for (std::size_t i = 0; i < count; ++i)
+    facts.has_custom |= types[i].kind == ArgumentKind::kCustom;
+  std::uint64_t used = 0;
+  bool after_field = false;
+  PatternPiece piece;
+  for (PatternReader reader(pattern); !reader.AtEnd() && facts.error == PatternError::kNone;) {
+    facts.error = reader.Next(piece);
+    if (facts.error != PatternError::kNone) return;
+    FormatStep& step = steps[facts.step_count++];
+    step = {static_cast<std::size_t>(piece.literal.data() - pattern.data()), piece.literal.size(),
+            piece.argument};
+    facts.max_size += step.literal_size;
+    // "{}{}" gives the same for 1 and 23 as for 12 and 3.
+    if (after_field && (piece.literal.empty() || IsDigit(piece.literal[0])))
+      facts.injective = false;
+    for (const char c : piece.literal) facts.injective = facts.injective && c != '\r';
+    after_field = piece.argument != PatternPiece::kNone;
+    if (!after_field) continue;
+    if (piece.argument >= count) {
+      facts.error =
+          piece.name.empty() ? PatternError::kMissingArgument : PatternError::kUnknownName;
+      return;
+    }
+    used |= std::uint64_t{1} << piece.argument % 64;
+    PlanField(piece.options, types[piece.argument], facts, step);
+  }
+  facts.injective = facts.injective && facts.direct && facts.memo_id != 0 &&
+                    used == (std::uint64_t{1} << count) - 1;
+}
+
+template <FormatLiteral kPattern, class... Args>
+inline constexpr FormatPlan<CountSteps(kPattern.View())> kPlanOf = [] {
+  const ArgumentType types[] = {kTypeOf<Args>..., {}};
+  FormatPlan<CountSteps(kPattern.View())> plan{};
+  PlanSteps(kPattern.View(), types, sizeof...(Args), plan, plan.steps);
+  return plan;
+}();
+
+}  // namespace detail
+}  // namespace stillframe

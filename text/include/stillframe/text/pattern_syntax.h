@@ -1,0 +1,200 @@
+// fmt's pattern syntax, read without throwing. SetFormat runs this at compile time and SetPattern
+// at run time, so that fmt is only ever given a field that it accepts.
+#pragma once
+
+#include <stillframe/config.h>
+#include <stillframe/text/short_text.h>
+#include <stillframe/text/utf8.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+namespace stillframe::detail {
+
+enum class PatternError : std::uint8_t {
+  kNone,
+  kUnclosedField,
+  kUnmatchedBrace,
+  kMissingArgument,
+  kUnknownName,
+  kMixedNumbering,
+  kBadOptions,
+  kBadNestedField,
+  kTooWide,
+  kTooPrecise,
+  kFormatterFailed,
+};
+
+enum class ArgumentKind : std::uint8_t {
+  kSigned,
+  kUnsigned,
+  kFloat,
+  kBool,
+  kChar,
+  kText,
+  kPointer,
+  kCustom,  // has a formatter, which alone knows its options
+};
+
+/// Literal text, then perhaps a field.
+struct PatternPiece {
+  static constexpr std::size_t kNone = SIZE_MAX;
+  static constexpr std::size_t kNamed = SIZE_MAX - 1;
+
+  std::string_view literal;
+  std::size_t argument = kNone;  // an index, or one of the above
+  std::string_view name;
+  std::string_view options;  // after the colon
+};
+
+constexpr bool IsDigit(char c) noexcept { return c >= '0' && c <= '9'; }
+
+/// Reads the digits at `at`. A number too large to mean anything comes out as one billion.
+constexpr std::size_t ReadNumber(std::string_view text, std::size_t& at) noexcept {
+  constexpr std::size_t kHuge = 1000000000;
+  std::size_t number = 0;
+  for (; at < text.size() && IsDigit(text[at]); ++at) {
+    number = number < kHuge / 10 ? number * 10 + static_cast<std::size_t>(text[at] - '0') : kHuge;
+  }
+  return number;
+}
+
+template <class Word>
+STILLFRAME_ALWAYS_INLINE bool HasBrace(const char* text) noexcept {
+  const Word word = LoadWord<Word>(text);
+  return AnyBit(Matches(word, '{') | Matches(word, '}'));
+}
+
+template <char... kSet>
+STILLFRAME_ALWAYS_INLINE constexpr bool IsOneOf(char c) noexcept {
+  return ((c == kSet) || ...);
+}
+
+class PatternReader {
+ public:
+  constexpr explicit PatternReader(std::string_view pattern) noexcept : pattern_(pattern) {}
+
+  [[nodiscard]] constexpr bool AtEnd() const noexcept { return at_ == pattern_.size(); }
+  /// Where the last field or stray brace begins.
+  [[nodiscard]] constexpr std::size_t FieldOffset() const noexcept { return field_; }
+
+  STILLFRAME_ALWAYS_INLINE constexpr PatternError Next(PatternPiece& piece) noexcept {
+    const char* const text = pattern_.data();
+    const std::size_t size = pattern_.size();
+    const std::size_t start = at_;
+    std::size_t at = start;
+    if (!std::is_constant_evaluated()) {
+      while (size - at >= sizeof(Bytes16) && !HasBrace<Bytes16>(text + at)) at += sizeof(Bytes16);
+      while (size - at >= sizeof(std::uint32_t) && !HasBrace<std::uint32_t>(text + at))
+        at += sizeof(std::uint32_t);
+    }
+    while (at < size && text[at] != '{' && text[at] != '}') ++at;
+    const bool doubled = at + 1 < size && text[at + 1] == text[at];
+    piece = {{text + start, at - start + (doubled ? 1 : 0)}, PatternPiece::kNone, {}, {}};
+    at_ = doubled ? at + 2 : at;
+    if (doubled || at == size) return PatternError::kNone;
+
+    field_ = at;
+    if (text[at] == '}') return PatternError::kUnmatchedBrace;
+    const std::size_t id = ++at;
+    while (at < size && text[at] != '}' && text[at] != ':' && text[at] != '{') ++at;
+    const std::size_t id_end = at;
+    if (at < size && text[at] == ':') {
+      for (int depth = 0; ++at < size && (text[at] != '}' || depth > 0);) {
+        depth += (text[at] == '{' ? 1 : 0) - (text[at] == '}' ? 1 : 0);
+      }
+      piece.options = {text + id_end + 1, at - id_end - 1};
+    }
+    if (at == size || text[at] != '}') return PatternError::kUnclosedField;
+    at_ = at + 1;
+    return Identify({text + id, id_end - id}, piece);
+  }
+
+  /// Says which argument `id` means, for a field or for one nested in its options.
+  STILLFRAME_ALWAYS_INLINE constexpr PatternError Identify(std::string_view id,
+                                                           PatternPiece& piece) noexcept {
+    std::size_t digits = 0;
+    if (id.empty()) {
+      piece.argument = automatic_++;
+    } else if (piece.argument = ReadNumber(id, digits);
+               digits == id.size() && (id[0] != '0' || digits == 1)) {
+      numbered_ = true;
+    } else {
+      piece.argument = PatternPiece::kNamed;
+      piece.name = id;
+    }
+    return numbered_ && automatic_ != 0 ? PatternError::kMixedNumbering : PatternError::kNone;
+  }
+
+ private:
+  std::string_view pattern_;
+  std::size_t at_ = 0;
+  std::size_t field_ = 0;
+  std::size_t automatic_ = 0;
+  bool numbered_ = false;
+};
+
+/// [[fill]align][sign][#][0][width][.precision][L][type], without nested fields.
+struct FieldOptions {
+  constexpr explicit FieldOptions(std::string_view text) noexcept {
+    std::size_t at = 0;
+    const auto next = [&] { return at < text.size() ? text[at] : '\0'; };
+    const auto take = [&](bool found) { return at += found ? 1 : 0, found; };
+    // fmt trusts the first byte of the fill to give its length.
+    const auto claimed =
+        static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(next())));
+    at = claimed == 0 ? 1 : CodePointSize(text);
+    aligned = (claimed == 0 || (claimed == at && at > 1)) && take(IsOneOf<'<', '>', '^'>(next()));
+    if (!aligned) {
+      at = 0;
+      aligned = take(IsOneOf<'<', '>', '^'>(next()));
+    }
+    sign = take(IsOneOf<'+', '-', ' '>(next()));
+    alternate = take(next() == '#');
+    zero = take(next() == '0');
+    const bool second_zero = next() == '0';
+    width = ReadNumber(text, at);
+    has_precision = take(next() == '.');
+    const bool digits_missing = has_precision && !IsDigit(next());
+    precision = ReadNumber(text, at);
+    localized = take(next() == 'L');
+    type = next();
+    take(type != '\0');
+    well_formed = at == text.size() && !digits_missing && !second_zero;
+  }
+
+  /// What every supported version of fmt accepts.
+  [[nodiscard]] constexpr bool Suits(ArgumentKind kind) const noexcept {
+    const bool as_integer = IsOneOf<'d', 'b', 'B', 'o', 'x', 'X'>(type);
+    const bool plain = !sign && !alternate && !zero;
+    if (kind == ArgumentKind::kCustom) return true;
+    if (!well_formed) return false;
+    if (kind == ArgumentKind::kFloat)
+      return IsOneOf<'\0', 'a', 'A', 'e', 'E', 'f', 'F', 'g', 'G'>(type);
+    if (kind == ArgumentKind::kText) return plain && !localized && IsOneOf<'\0', 's', '?'>(type);
+    if (has_precision || (sign && kind != ArgumentKind::kSigned)) return false;
+    if (kind == ArgumentKind::kPointer) return plain && !localized && IsOneOf<'\0', 'p'>(type);
+    if (kind == ArgumentKind::kBool) return as_integer || (plain && IsOneOf<'\0', 's'>(type));
+    if (kind == ArgumentKind::kChar) return as_integer || (plain && IsOneOf<'\0', 'c', '?'>(type));
+    return as_integer || type == '\0' || (plain && type == 'c');
+  }
+
+  /// "{:.2f}" and the like.
+  [[nodiscard]] constexpr bool IsPlainFixed() const noexcept {
+    return type == 'f' && has_precision && width == 0 && !sign && !alternate && !localized;
+  }
+  /// "{:02}" and the like.
+  [[nodiscard]] constexpr bool IsZeroPadded() const noexcept {
+    return zero && (type == '\0' || type == 'd') && !aligned && !sign && !localized;
+  }
+
+  std::size_t width = 0;
+  std::size_t precision = 0;
+  char type = '\0';
+  bool aligned = false, sign = false, alternate = false, zero = false;
+  bool has_precision = false, localized = false, well_formed = false;
+};
+
+}  // namespace stillframe::detail

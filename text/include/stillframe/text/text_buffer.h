@@ -1,0 +1,117 @@
+// The storage under Label, TextBuilder and LineSplitter: text without CRs, ending in a NUL.
+//
+// Short text is inline. Longer text moves to a pooled array, which the buffer then keeps. data_
+// points at whichever is in use, and both hold any short text, so the fast paths don't ask which.
+#pragma once
+
+#include <stillframe/config.h>
+#include <stillframe/pool/fast_slots.h>
+#include <stillframe/text/short_text.h>
+#include <stillframe/text/text_view.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace stillframe {
+
+/// The most that a Label or a TextBuilder holds. More is refused with std::bad_alloc.
+inline constexpr std::size_t kMaxTextSize = (std::size_t{1} << 31) - 1;
+
+namespace detail {
+
+/// Every text that is passed in may be a part of the buffer's own. A call that throws has changed
+/// nothing. The bool results say whether the text changed.
+class STILLFRAME_API TextBuffer {
+ public:
+  TextBuffer() noexcept { inline_[0] = '\0'; }
+  TextBuffer(const TextBuffer& other) : TextBuffer() { Assign(other); }
+  TextBuffer(TextBuffer&& other) noexcept : TextBuffer() { Take(other); }
+  TextBuffer& operator=(const TextBuffer& other) {
+    Assign(other);
+    return *this;
+  }
+  TextBuffer& operator=(TextBuffer&& other) noexcept {
+    Take(other);
+    return *this;
+  }
+  ~TextBuffer() { ReleaseArray(); }
+
+  STILLFRAME_ALWAYS_INLINE bool Assign(TextView text) {
+    const ShortCopy copy = CopyShort<'\r'>(data_, text.data(), text.size(), text.size() == size_);
+    if (copy == ShortCopy::kNotShort) return AssignSlow(text.data(), text.size());
+    after_cr_ = false;
+    if (copy == ShortCopy::kSame) return false;
+    SetSize(text.size());
+    return true;
+  }
+
+  bool Assign(const TextBuffer& other) {
+    const bool after_cr = other.after_cr_;
+    const bool changed = Assign(TextView(other.data_, other.size_));
+    after_cr_ = after_cr;
+    return changed;
+  }
+
+  /// Like Assign, and empties `other`, whose array it may take.
+  bool Take(TextBuffer& other) noexcept;
+
+  STILLFRAME_ALWAYS_INLINE bool Append(TextView text) {
+    return TryAppendShort(text) || AppendSlow(text.data(), text.size());
+  }
+
+  /// Appends short text that fits, and has neither a CR nor one of the refused bytes.
+  template <char... kRefused>
+  STILLFRAME_ALWAYS_INLINE bool TryAppendShort(TextView text) noexcept {
+    const std::size_t size = size_;
+    if (after_cr_ || text.size() > capacity() - size ||
+        CopyShort<'\r', kRefused...>(data_ + size, text.data(), text.size(), false) ==
+            ShortCopy::kNotShort) {
+      return false;
+    }
+    SetSize(size + text.size());
+    return true;
+  }
+
+  bool Clear() noexcept {
+    const bool changed = size_ != 0;
+    after_cr_ = false;
+    SetSize(0);
+    return changed;
+  }
+
+  void Reserve(std::size_t size);
+
+  /// For a caller that has written text without CRs into data().
+  STILLFRAME_ALWAYS_INLINE void SetSize(std::size_t size) noexcept {
+    char* const data = data_;
+    size_ = static_cast<std::uint32_t>(size);
+    data[size] = '\0';
+  }
+
+  [[nodiscard]] STILLFRAME_ALWAYS_INLINE char* data() const noexcept { return data_; }
+  [[nodiscard]] STILLFRAME_ALWAYS_INLINE std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] STILLFRAME_ALWAYS_INLINE std::size_t capacity() const noexcept {
+    return (std::size_t{1} << log2_bytes_) - 1;
+  }
+
+ private:
+  static constexpr std::uint8_t kLog2InlineBytes = 6;
+
+  bool AssignSlow(const char* text, std::size_t size);
+  bool AppendSlow(const char* text, std::size_t size);
+  [[nodiscard]] TextBuffer CopyWithRoom(std::size_t size) const;
+  void SwapArrays(TextBuffer& other) noexcept;
+
+  void ReleaseArray() noexcept {
+    if (log2_bytes_ != kLog2InlineBytes) ReturnBytes(data_, capacity() + 1, 1);
+  }
+
+  char inline_[kMaxShortText + 1];
+  char* data_ = inline_;
+  std::uint32_t size_ = 0;
+  std::uint8_t log2_bytes_ = kLog2InlineBytes;  // of the storage, the NUL's byte included
+  bool after_cr_ = false;  // the last byte given was a CR, so an LF that comes next is its pair
+};
+
+}  // namespace detail
+}  // namespace stillframe

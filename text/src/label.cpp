@@ -1,0 +1,27 @@
+#include <stillframe/text/label.h>
+
+namespace stillframe {
+
+Label::Label(Label&& other) noexcept : state_(other.state_), snapshot_(std::move(other.snapshot_)) {
+  other.Settle(buffer_.Take(other.buffer_));
+}
+
+Label& Label::operator=(Label&& other) noexcept {
+  if (&other == this) return *this;
+  const bool had_text = !other.empty();
+  Settle(buffer_.Take(other.buffer_));
+  other.Settle(had_text);
+  return *this;
+}
+
+bool Label::SetTextOutOfLine(TextView text) { return SetText(text); }
+
+SharedText Label::Text() const {
+  if ((state_ & kSnapshotIsCurrent) == 0) {
+    snapshot_ = SharedText(View());
+    state_ |= kSnapshotIsCurrent;
+  }
+  return snapshot_;
+}
+
+}  // namespace stillframe

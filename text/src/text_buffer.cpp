@@ -1,0 +1,124 @@
+#include <stillframe/text/text_buffer.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <functional>
+#include <string_view>
+
+#include "newline_kernels.h"
+
+namespace stillframe::detail {
+namespace {
+
+struct Overwritten {
+  std::size_t size;
+  bool changed;
+};
+
+// Normalizes `text` over `old`, which has room for it. Writing starts at the first difference, so
+// that the comparison and the copy are one pass between them.
+Overwritten Overwrite(char* old, std::size_t old_size, std::string_view text) {
+  // `old` has no CR, so the common prefix is normal already.
+  std::size_t done = text.front() != *old ? 0
+                                          : Kernels().common_prefix(
+                                                text.data(), old, std::min(text.size(), old_size));
+  text.remove_prefix(done);
+
+  bool differs = !text.empty() && text.front() != '\r';
+  char staged[kStageBytes + 1];
+  for (std::size_t limit = 128; !differs && !text.empty();
+       limit = std::min(2 * limit, kStageBytes)) {
+    const std::size_t piece = PieceSize(text, limit);
+    const std::size_t size = Kernels().copy_normalized(staged, text.data(), piece);
+    differs = size > old_size - done || std::memcmp(staged, old + done, size) != 0;
+    if (differs) std::memcpy(old + done, staged, size);
+    done += size;
+    text.remove_prefix(piece);
+  }
+  if (!text.empty()) done += Kernels().copy_normalized(old + done, text.data(), text.size());
+  return {done, differs || done != old_size};
+}
+
+}  // namespace
+
+TextBuffer TextBuffer::CopyWithRoom(std::size_t size) const {
+  if (size > kMaxTextSize) ThrowBadAlloc();
+  TextBuffer copy;
+  const auto log2_bytes = static_cast<std::uint8_t>(std::bit_width(size));
+  copy.data_ = static_cast<char*>(RentBytes(std::size_t{1} << log2_bytes, 1));
+  copy.log2_bytes_ = log2_bytes;
+  copy.size_ = size_;
+  std::memcpy(copy.data_, data_, size_ + 1);
+  return copy;
+}
+
+// Requires that `other` has an array. It is left with this buffer's, or none, and no valid text.
+void TextBuffer::SwapArrays(TextBuffer& other) noexcept {
+  char* const mine = data_ != inline_ ? data_ : other.inline_;
+  data_ = other.data_;
+  size_ = other.size_;
+  other.data_ = mine;
+  std::swap(log2_bytes_, other.log2_bytes_);
+}
+
+void TextBuffer::Reserve(std::size_t size) {
+  if (size <= capacity()) return;
+  TextBuffer grown = CopyWithRoom(size);
+  SwapArrays(grown);
+}
+
+bool TextBuffer::Take(TextBuffer& other) noexcept {
+  if (&other == this) return false;
+  const bool changed = std::string_view(data_, size_) != std::string_view(other.data_, other.size_);
+  after_cr_ = other.after_cr_;
+  if (other.capacity() > capacity() && (changed || size_ == 0)) {
+    SwapArrays(other);
+  } else if (changed) {
+    std::memcpy(data_, other.data_, other.size_);
+    SetSize(other.size_);
+  }
+  other.Clear();
+  return changed;
+}
+
+bool TextBuffer::AssignSlow(const char* text, std::size_t size) {
+  if (size == 0) return Clear();
+  if (size > capacity()) {
+    TextBuffer grown = CopyWithRoom(size);
+    const bool changed = grown.AssignSlow(text, size);
+    after_cr_ = grown.after_cr_;
+    // Text that only differed in its line ends stays where views of it point.
+    if (changed) SwapArrays(grown);
+    return changed;
+  }
+  after_cr_ = text[size - 1] == '\r';
+  if (std::less<>()(data_, text) && std::less<>()(text, data_ + size_)) {
+    // A later part of its own text: shorter, and without CRs.
+    std::memmove(data_, text, size);
+    SetSize(size);
+    return true;
+  }
+  const Overwritten result = Overwrite(data_, size_, {text, size});
+  SetSize(result.size);
+  return result.changed;
+}
+
+bool TextBuffer::AppendSlow(const char* text, std::size_t size) {
+  if (size == 0) return false;
+  if (size > capacity() - size_) {
+    // The old array lives until the append is done, as `text` may lie in it.
+    TextBuffer grown = CopyWithRoom(std::min(size, kMaxTextSize + 1) + size_);
+    grown.after_cr_ = after_cr_;
+    const bool changed = grown.AppendSlow(text, size);
+    after_cr_ = grown.after_cr_;
+    if (changed) SwapArrays(grown);
+    return changed;
+  }
+  const std::size_t skipped = after_cr_ && text[0] == '\n' ? 1 : 0;
+  after_cr_ = text[size - 1] == '\r';
+  SetSize(size_ + Kernels().copy_normalized(data_ + size_, text + skipped, size - skipped));
+  return size != skipped;
+}
+
+}  // namespace stillframe::detail
