@@ -38,8 +38,8 @@ set(hook_sources hooks/counting.cpp hooks/operators.cpp hooks/recorder.cpp hooks
                  hooks/sanitizer_linux.cpp)
 if(STILLFRAME_CALL_SITES)
   list(APPEND hook_sources hooks/stacks_linux.cpp hooks/symbolizer_libdw.cpp)
-  set_source_files_properties(hooks/symbolizer_libdw.cpp PROPERTIES
-                              INCLUDE_DIRECTORIES ${STILLFRAME_LIBDW_INCLUDE_DIR})
+  # Not per source file: CMake then passes /usr/include as -isystem, which breaks #include_next.
+  include_directories(SYSTEM ${STILLFRAME_LIBDW_INCLUDE_DIR})
 else()
   list(APPEND hook_sources hooks/stacks_none.cpp)
 endif()
