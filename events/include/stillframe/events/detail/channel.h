@@ -1,0 +1,301 @@
+// What a queue and a bus have in common: a Backlog behind a lock, with limits and sleepers.
+//
+// Everything that makes a post unusual (a full or closed queue, a sleeper to wake, a handler whose
+// chain must be followed) is folded into two fields, so the usual post is two comparisons and a
+// copy. There are twice as many slots as the capacity, because events that a drain has taken don't
+// count against it but may come back.
+#pragma once
+
+#include <stillframe/config.h>
+#include <stillframe/events/detail/backlog.h>
+#include <stillframe/events/detail/biased_lock.h>
+#include <stillframe/events/detail/reports.h>
+#include <stillframe/events/detail/wait_list.h>
+#include <stillframe/events/options.h>
+
+#include <algorithm>
+#include <array>
+#include <bitset>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace stillframe::detail {
+
+template <class Slot>
+class Batch;
+
+template <class Slot>
+class Channel {
+  using Types = Slots<Slot>;
+  using ChainType = typename Lane<Slot>::ChainType;
+  using Hold = BiasedLock::Hold;
+
+ public:
+  explicit Channel(EventOptions options)
+      : capacity_(options.overflow == Overflow::kGrow
+                      ? std::min(options.capacity, options.max_capacity)
+                      : options.capacity),
+        options_(std::move(options)) {
+    backlog_.Reserve(SlotsFor(capacity_));
+    Refresh();
+  }
+
+  /// Posts an E built from `args`.
+  template <class E, class... Args>
+  STILLFRAME_ALWAYS_INLINE PostResult Emplace(Args&&... args) {
+    if constexpr (Merges<E>) {
+      return Post<E>(Construct<E>(std::forward<Args>(args)...));
+    } else {
+      return Post<E>(std::forward<Args>(args)...);
+    }
+  }
+
+  /// The same, where `args` is one whole event if E merges.
+  template <class E, class... Args>
+  STILLFRAME_ALWAYS_INLINE PostResult Post(Args&&... args) {
+    const ThreadToken self = ThisThread();
+    Hold hold(lock_, self);
+    if (backlog_.size() < usual_below_ && receiver_thread_ != self) [[likely]] {
+      return MergeOrAppend<E>(std::forward<Args>(args)...);
+    }
+    if constexpr (std::is_trivially_copyable_v<E> && sizeof...(Args) == 1 &&
+                  (std::is_same_v<std::remove_cvref_t<Args>, E> && ...)) {
+      // Passing a copy lets the caller's event stay in registers on the usual path.
+      return PostSlow<E>(std::move(hold), E(std::forward<Args>(args)...));
+    } else {
+      return PostSlow<E>(std::move(hold), std::forward<Args>(args)...);
+    }
+  }
+
+  /// Returns how many of `events` were accepted before the first refusal. Not for envelopes.
+  std::size_t PostAll(std::span<const Slot> events) {
+    std::size_t done = 0;
+    while (done < events.size()) {
+      Hold hold(lock_);
+      if (backlog_.size() < usual_below_ && receiver_thread_ != ThisThread()) {
+        const std::span<const Slot> run =
+            events.subspan(done, std::min(events.size() - done, usual_below_ - backlog_.size()));
+        if constexpr (std::is_trivially_copyable_v<Slot> && !Merges<Slot>) {
+          backlog_.lane().events.Append(run);
+        } else {
+          for (const Slot& event : run) MergeOrAppend<Slot>(event);
+        }
+        done += run.size();
+      } else {
+        const PostResult result = PostSlow<Slot>(std::move(hold), events[done]);
+        if (result == PostResult::kFull || result == PostResult::kClosed) break;
+        ++done;
+      }
+    }
+    return done;
+  }
+
+  /// Takes the oldest event. Given a deadline, sleeps until then if there is none.
+  std::optional<Slot> Pop(std::optional<Deadline> deadline) {
+    std::optional<Slot> event;
+    for (bool may_sleep = deadline.has_value();;) {
+      Hold hold(lock_);
+      if (backlog_.size() != 0) {
+        const std::size_t chain = backlog_.lane().ChainAt(0).length;
+        TakeOldest(event);
+        hold.Release();
+        if (options_.trace) Trace(*event, chain);
+        break;
+      }
+      if (closed_ || !may_sleep) break;
+      usual_below_ = 0;
+      may_sleep = sleepers_.Sleep(lock_, std::move(hold), *deadline);
+    }
+    return event;
+  }
+
+  void Close() noexcept {
+    Alarm alarm;
+    const Hold hold(lock_);
+    closed_ = true;
+    sleepers_.WakeAll(alarm);
+    Refresh();
+  }
+
+  [[nodiscard]] bool IsClosed() const noexcept {
+    const Hold hold(lock_);
+    return closed_;
+  }
+  [[nodiscard]] std::size_t size() const noexcept {
+    const Hold hold(lock_);
+    return backlog_.size();
+  }
+  [[nodiscard]] std::size_t capacity() const noexcept {
+    const Hold hold(lock_);
+    return capacity_;
+  }
+  [[nodiscard]] EventStats Stats() const noexcept {
+    const Hold hold(lock_);
+    return {.posted = backlog_.appended() + merged_on_post_,
+            .merged = merged_on_post_ + merged_on_return_,
+            .rejected = rejected_,
+            .dropped = dropped_,
+            .unheard = unheard_,
+            .high_water = std::max(high_water_, backlog_.size())};
+  }
+
+ private:
+  friend class Batch<Slot>;
+
+  static std::size_t Twice(std::size_t n) noexcept {
+    return std::clamp(n, std::size_t{1}, SIZE_MAX / 2) * 2;
+  }
+  // One more than twice, for the new event that exists before the oldest is dropped.
+  static std::size_t SlotsFor(std::size_t capacity) noexcept { return Twice(capacity) + 1; }
+
+  template <class E, class... Args>
+  STILLFRAME_ALWAYS_INLINE PostResult MergeOrAppend(Args&&... args) {
+    if constexpr (Merges<E>) {
+      if (backlog_.TryMerge(args...) != 0) {
+        ++merged_on_post_;
+        return PostResult::kMerged;
+      }
+    }
+    backlog_.template Append<E>(std::forward<Args>(args)...);
+    return PostResult::kQueued;
+  }
+
+  template <class E, class... Args>
+  STILLFRAME_NOINLINE PostResult PostSlow(Hold callers_hold, Args&&... args) {
+    // In this order, so that the event is destroyed and the sleeper woken outside the lock.
+    std::optional<Slot> dropped;
+    Alarm alarm;
+    Hold hold(std::move(callers_hold));
+    if (closed_) {
+      ++rejected_;
+      return PostResult::kClosed;
+    }
+    std::size_t age = 0;
+    if constexpr (Merges<E>) age = backlog_.TryMerge(args...);
+    if (age != 0) {
+      ++merged_on_post_;
+    } else {
+      if (!MakeRoom()) return RefuseAsFull(std::move(hold));
+      backlog_.template Append<E>(std::forward<Args>(args)...);
+      FinishAppend(dropped, alarm);
+    }
+    if (batches_ != nullptr) FollowChain(std::move(hold), std::max(age, std::size_t{1}));
+    return age != 0 ? PostResult::kMerged : PostResult::kQueued;
+  }
+
+  // Makes sure of a free slot, or returns false. If that throws, nothing has changed.
+  bool MakeRoom() {
+    const std::size_t size = backlog_.size();
+    std::size_t capacity = capacity_;
+    while (size >= capacity && options_.overflow == Overflow::kGrow &&
+           capacity < options_.max_capacity) {
+      capacity = std::min(Twice(capacity), options_.max_capacity);
+    }
+    const bool can_drop = options_.overflow == Overflow::kDropOldest && capacity != 0;
+    if (size >= capacity && !can_drop) return false;
+
+    if (capacity != capacity_ && SlotsFor(capacity) > backlog_.slots()) {
+      backlog_.Reserve(SlotsFor(capacity));
+    } else if (size + taken_ >= backlog_.slots()) {
+      // Handlers that keep every event while more arrive would otherwise fill memory.
+      if (size + taken_ > Twice(std::max(capacity, options_.max_capacity))) return false;
+      backlog_.Reserve(Twice(backlog_.slots()));
+    }
+    capacity_ = capacity;
+    return true;
+  }
+
+  // The oldest event goes only now, so that a constructor that throws costs no event.
+  void FinishAppend(std::optional<Slot>& dropped, Alarm& alarm) noexcept {
+    if (backlog_.size() > capacity_) {
+      high_water_ = std::max(high_water_, backlog_.size() - 1);
+      dropped.emplace(std::move(backlog_.lane().events.front()));
+      backlog_.DropOldest();
+      ++dropped_;
+    }
+    if (!sleepers_.empty()) sleepers_.WakeOne(alarm);
+    Refresh();
+  }
+
+  PostResult RefuseAsFull(Hold hold) noexcept {
+    ++rejected_;
+    const bool report =
+        options_.overflow == Overflow::kGrow && !std::exchange(reported_overflow_, true);
+    const std::size_t limit = options_.max_capacity;
+    hold.Release();
+    if (report) PrintOverflow(Types::kNames, limit);
+    return PostResult::kFull;
+  }
+
+  void TakeOldest(std::optional<Slot>& event) noexcept {
+    high_water_ = std::max(high_water_, backlog_.size());
+    event.emplace(std::move(backlog_.lane().events.front()));
+    backlog_.DropOldest();
+  }
+
+  // If this thread is in a handler, records its event as the cause of the one with this age.
+  void FollowChain(Hold hold, std::size_t age) {
+    const Batch<Slot>* batch = BatchOf(ThisThread());
+    if (batch == nullptr) return;
+    const ChainType chain = batch->NextLink();
+    backlog_.lane().AddCause(backlog_.size() - age, chain);
+    // The branches of one loop share a type, and get one report between them.
+    if (chain.length <= options_.max_chain || (chain.types & looping_types_).any()) return;
+    looping_types_ |= chain.types;
+    hold.Release();
+
+    std::array<std::string_view, Types::kCount> names;
+    std::size_t count = 0;
+    for (std::size_t type = 0; type < Types::kCount; ++type) {
+      if (chain.types[type]) names[count++] = Types::kNames[type];
+    }
+    const FeedbackLoop loop{chain.length, {names.data(), count}};
+    options_.on_feedback_loop ? options_.on_feedback_loop(loop) : PrintFeedbackLoop(loop);
+  }
+
+  [[nodiscard]] const Batch<Slot>* BatchOf(ThreadToken thread) const noexcept {
+    const Batch<Slot>* batch = batches_;
+    while (batch != nullptr && batch->thread_ != thread) batch = batch->next_;
+    return batch;
+  }
+
+  void Trace(Slot& slot, std::size_t chain) const {
+    options_.trace({Types::kNames[Types::TypeOf(slot)], Types::Payload(slot), chain});
+  }
+
+  void Refresh() noexcept {
+    const bool several_receivers = batches_ != nullptr && batches_->next_ != nullptr;
+    receiver_thread_ = batches_ != nullptr ? batches_->thread_ : 0;
+    usual_below_ = closed_ || several_receivers || !sleepers_.empty()
+                       ? 0
+                       : std::min(capacity_, backlog_.slots() - taken_);
+  }
+
+  // Starts a cache line, which it shares with what the usual post touches. Guards all but options_.
+  alignas(64) mutable BiasedLock lock_;
+  std::size_t usual_below_ = 0;      // the size from which a post takes the slow path
+  ThreadToken receiver_thread_ = 0;  // a thread that is in a drain, whose posts also do
+  std::uint64_t merged_on_post_ = 0;
+  Backlog<Slot> backlog_;
+
+  std::size_t capacity_;
+  std::size_t taken_ = 0;  // events out with drains; never more than the backlog's free slots
+  std::size_t high_water_ = 0;      // brought up to date just before the backlog shrinks
+  Batch<Slot>* batches_ = nullptr;  // the drains in progress
+  WaitList sleepers_;
+  std::bitset<Types::kCount> looping_types_;  // reported, until no chain is left
+  bool closed_ = false;
+  bool reported_overflow_ = false;
+  std::uint64_t merged_on_return_ = 0;
+  std::uint64_t rejected_ = 0;
+  std::uint64_t dropped_ = 0;
+  std::uint64_t unheard_ = 0;
+  const EventOptions options_;
+};
+
+}  // namespace stillframe::detail

@@ -1,0 +1,75 @@
+// A ring of events, and beside it the chain of handlers that led to each.
+//
+// The chains have a ring of their own, so that a queue's events are a plain array for DrainBatch.
+// It reaches only as far as the last event that a handler posted: for all other events it is
+// neither written nor read.
+#pragma once
+
+#include <stillframe/events/detail/slots.h>
+#include <stillframe/events/ring_buffer.h>
+
+#include <algorithm>
+#include <bitset>
+#include <cstddef>
+#include <utility>
+
+namespace stillframe::detail {
+
+template <std::size_t TypeCount>
+struct Chain {
+  std::size_t length = 0;        // 0 for an event posted outside any handler
+  std::bitset<TypeCount> types;  // of the events before this one
+};
+
+template <class Slot>
+struct Lane {
+  using ChainType = Chain<Slots<Slot>::kCount>;
+
+  Lane() = default;
+  explicit Lane(std::size_t slots) : events(slots), chains(slots) {}
+
+  [[nodiscard]] ChainType ChainAt(std::size_t index) const noexcept {
+    return index < chains.size() ? chains[index] : ChainType{};
+  }
+
+  /// An event with several causes, which is a merged one, goes by the longest.
+  void AddCause(std::size_t index, const ChainType& chain) noexcept {
+    if (chain.length == 0) return;
+    while (chains.size() <= index) chains.EmplaceBack();
+    if (chain.length > chains[index].length) chains[index] = chain;
+  }
+
+  void DropFront(std::size_t count) noexcept {
+    events.DropFront(count);
+    if (!chains.empty()) chains.DropFront(std::min(count, chains.size()));
+  }
+
+  /// Makes the oldest event the newest of `to`, which may be this lane, even when it is full.
+  void MoveFrontTo(Lane& to) noexcept {
+    const ChainType chain = ChainAt(0);
+    Slot event(std::move(events.front()));
+    DropFront(1);
+    to.events.EmplaceBack(std::move(event));
+    to.AddCause(to.events.size() - 1, chain);
+  }
+
+  /// Makes the newest event the oldest of `to`, which may be this lane, even when it is full.
+  void MoveBackTo(Lane& to) noexcept {
+    const ChainType chain = ChainAt(events.size() - 1);
+    if (chains.size() == events.size()) chains.DropBack();
+    Slot event(std::move(events.back()));
+    events.DropBack();
+    to.events.EmplaceFront(std::move(event));
+    if (chain.length != 0 || !to.chains.empty()) to.chains.EmplaceFront(chain);
+  }
+
+  void swap(Lane& other) noexcept {
+    events.swap(other.events);
+    chains.swap(other.chains);
+  }
+
+  RingBuffer<Slot> events;
+  RingBuffer<ChainType> chains;
+};
+
+}  // namespace stillframe::detail

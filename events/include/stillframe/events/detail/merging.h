@@ -1,0 +1,114 @@
+// How event types opt in to merging, and the index that finds a pending event by its key.
+//
+// The index numbers events as they arrive. A bucket holds the number of its newest event, and each
+// event links to the one before it in the same bucket. Events only ever leave oldest first, so a
+// walk ends at the first number that is too old, and nothing is ever erased: forgetting one event,
+// or a whole frame's, is one addition. The numbers have 64 bits and never wrap.
+#pragma once
+
+#include <stillframe/pool/pool_allocator.h>
+
+#include <algorithm>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <tuple>
+#include <type_traits>
+
+namespace stillframe::detail {
+
+template <class E>
+concept MergesByKey = requires(E& older, const E& newer) {
+  { newer.MergeKey() == newer.MergeKey() } -> std::convertible_to<bool>;
+  older.Merge(newer);
+};
+
+template <class E>
+concept MergesAdjacent = requires(E& older, const E& newer) {
+  { older.MergeAdjacent(newer) } -> std::convertible_to<bool>;
+};
+
+template <class E>
+concept Merges = MergesByKey<E> || MergesAdjacent<E>;
+
+/// A slip in opting in would otherwise turn merging off in silence.
+template <class E>
+constexpr bool CheckEventType() {
+  static_assert(std::is_object_v<E> && !std::is_const_v<E> && std::is_move_constructible_v<E>,
+                "An event must be a movable, non-const object type");
+  static_assert(
+      MergesByKey<E> || !requires(E & event) { event.MergeKey(); },
+      "Merging by key needs `Key MergeKey() const`, == on Key, and `void Merge(const E&)`");
+  static_assert(
+      MergesAdjacent<E> || !requires(E & event) { event.MergeAdjacent(event); },
+      "Merging with the adjacent event needs `bool MergeAdjacent(const E&)`");
+  static_assert(!(MergesByKey<E> && MergesAdjacent<E>),
+                "An event merges either by key or with the adjacent event, not both");
+  return true;
+}
+
+/// The top bits of the result depend on every bit of `value`, and spread consecutive values evenly.
+constexpr std::uint64_t Mix(std::uint64_t seed, std::uint64_t value) noexcept {
+  return (std::rotl(seed, 29) ^ value) * 0x9E3779B97F4A7C15U;
+}
+
+template <class Key>
+std::uint64_t HashKey(std::uint64_t seed, const Key& key) {
+  if constexpr (std::is_integral_v<Key> || std::is_enum_v<Key>) {
+    return Mix(seed, static_cast<std::uint64_t>(key));
+  } else if constexpr (std::is_default_constructible_v<std::hash<Key>>) {
+    return Mix(seed, std::hash<Key>{}(key));
+  } else {
+    static_assert(
+        requires { std::tuple_size<Key>::value; },
+        "A merge key must have a std::hash, or be a pair or tuple of such types");
+    std::apply([&](const auto&... parts) { ((seed = HashKey(seed, parts)), ...); }, key);
+    return seed;
+  }
+}
+
+class KeyIndex {
+ public:
+  KeyIndex() = default;
+  explicit KeyIndex(std::size_t events)
+      : mask_(std::bit_ceil(std::max(events, std::size_t{2})) - 1),
+        shift_(std::countl_zero(std::uint64_t{mask_})),
+        table_(2 * (mask_ + 1)) {}
+
+  /// Offers `matches` the age of each event in the hash's bucket, and returns the one it accepts,
+  /// or 0. The newest event has age 1.
+  template <class Matches>
+  [[nodiscard]] std::size_t Find(std::uint64_t hash, Matches matches) const {
+    for (std::uint64_t number = table_[hash >> shift_]; number >= oldest_;
+         number = table_[LinkOf(number)]) {
+      const auto age = static_cast<std::size_t>(next_ - number);
+      if (matches(age)) return age;
+    }
+    return 0;
+  }
+
+  void Add(std::uint64_t hash) noexcept {
+    const std::uint64_t number = next_++;
+    std::uint64_t& newest = table_[hash >> shift_];
+    table_[LinkOf(number)] = newest;
+    newest = number;
+  }
+  void AddUnkeyed() noexcept { ++next_; }
+  void Forget(std::size_t count) noexcept { oldest_ += count; }
+  void ForgetAll() noexcept { oldest_ = next_; }
+
+ private:
+  [[nodiscard]] std::size_t LinkOf(std::uint64_t number) const noexcept {
+    return mask_ + 1 + static_cast<std::size_t>(number & mask_);
+  }
+
+  std::uint64_t oldest_ = 1;
+  std::uint64_t next_ = 1;
+  std::size_t mask_ = 0;
+  int shift_ = 0;
+  PooledVector<std::uint64_t> table_;  // the buckets, then the links
+};
+
+}  // namespace stillframe::detail

@@ -1,0 +1,116 @@
+// What a ring's slot holds: a queue's one type as it is, or any of a bus's types in an Envelope.
+//
+// Slots<> gives both the same interface, so the ring, the merging and the delivery exist once.
+// Envelope is not a std::variant because that is slow to compile and slow in a debug build.
+#pragma once
+
+#include <stillframe/config.h>
+#include <stillframe/events/detail/construct.h>
+#include <stillframe/events/detail/merging.h>
+#include <stillframe/events/detail/type_name.h>
+#include <stillframe/events/ring_buffer.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace stillframe::detail {
+
+template <class... Es>
+struct EventTypes {
+  static_assert((CheckEventType<Es>() && ...));
+
+  static constexpr std::size_t kCount = sizeof...(Es);
+  static constexpr bool kAnyKeyed = (MergesByKey<Es> || ...);
+  static constexpr bool kAnyMerges = (Merges<Es> || ...);
+  static constexpr bool kNeedNoDestructor = (std::is_trivially_destructible_v<Es> && ...);
+  static constexpr std::array<std::string_view, kCount> kNames = {kTypeName<Es>...};
+
+  template <class E>
+  static constexpr std::size_t kOccurrences = (std::size_t{std::is_same_v<E, Es>} + ...);
+  template <class E>
+  static constexpr std::size_t kIndex = [] {
+    std::size_t index = 0;
+    static_cast<void>(((std::is_same_v<E, Es> || (++index, false)) || ...));
+    return index;
+  }();
+};
+
+template <class... Es>
+class Envelope {
+  using Types = EventTypes<Es...>;
+
+ public:
+  template <class E, class... Args>
+  explicit Envelope(std::in_place_type_t<E> /*type*/, Args&&... args)
+      : type_(Types::template kIndex<E>) {
+    ::new (payload()) E(Construct<E>(std::forward<Args>(args)...));
+  }
+  Envelope(Envelope&& other) noexcept : type_(other.type_) {
+    other.Visit([this]<class E>(E& event) { ::new (payload()) E(std::move(event)); });
+  }
+  ~Envelope() {
+    if constexpr (!Types::kNeedNoDestructor) Visit([]<class E>(E& event) { event.~E(); });
+  }
+
+  [[nodiscard]] std::size_t type() const noexcept { return type_; }
+  [[nodiscard]] void* payload() noexcept { return bytes_; }
+  template <class E>
+  [[nodiscard]] E& As() noexcept {
+    return *std::launder(static_cast<E*>(payload()));
+  }
+  template <class Visitor>
+  STILLFRAME_ALWAYS_INLINE void Visit(Visitor visitor) {
+    static_cast<void>(((type_ == Types::template kIndex<Es> && (visitor(As<Es>()), true)) || ...));
+  }
+
+ private:
+  alignas(std::max({alignof(Es)...})) std::byte bytes_[std::max({sizeof(Es)...})];
+  std::uint32_t type_;
+};
+
+template <class T>
+struct Slots : EventTypes<T> {
+  static std::size_t TypeOf(const T& /*slot*/) noexcept { return 0; }
+  static void* Payload(T& slot) noexcept { return std::addressof(slot); }
+  template <class E>
+  static E& As(T& slot) noexcept {
+    return slot;
+  }
+  template <class Visitor>
+  static void Visit(T& slot, Visitor visitor) {
+    visitor(slot);
+  }
+  template <class E, class... Args>
+  STILLFRAME_ALWAYS_INLINE static void Append(RingBuffer<T>& ring, Args&&... args) {
+    ring.EmplaceBack(std::forward<Args>(args)...);
+  }
+};
+
+template <class... Es>
+struct Slots<Envelope<Es...>> : EventTypes<Es...> {
+  using Slot = Envelope<Es...>;
+
+  static std::size_t TypeOf(const Slot& slot) noexcept { return slot.type(); }
+  static void* Payload(Slot& slot) noexcept { return slot.payload(); }
+  template <class E>
+  static E& As(Slot& slot) noexcept {
+    return slot.template As<E>();
+  }
+  template <class Visitor>
+  static void Visit(Slot& slot, Visitor visitor) {
+    slot.Visit(visitor);
+  }
+  template <class E, class... Args>
+  STILLFRAME_ALWAYS_INLINE static void Append(RingBuffer<Slot>& ring, Args&&... args) {
+    ring.EmplaceBack(std::in_place_type<E>, std::forward<Args>(args)...);
+  }
+};
+
+}  // namespace stillframe::detail

@@ -1,0 +1,30 @@
+// A type's name without RTTI, cut out of the compiler's own name for a function template.
+#pragma once
+
+#include <string_view>
+
+namespace stillframe::detail {
+
+template <class T>
+constexpr const char* Signature() {
+#if defined(__GNUC__) || defined(__clang__)
+  return __PRETTY_FUNCTION__;
+#else
+  return __FUNCSIG__;
+#endif
+}
+
+template <class T>
+constexpr std::string_view FindTypeName() {
+  // The signature for a known type shows how much the compiler writes on either side.
+  constexpr std::string_view kKnownName = "double";
+  constexpr std::string_view kKnown = Signature<double>();
+  const std::string_view signature = Signature<T>();
+  return signature.substr(kKnown.rfind(kKnownName),
+                          signature.size() + kKnownName.size() - kKnown.size());
+}
+
+template <class T>
+inline constexpr std::string_view kTypeName = FindTypeName<T>();
+
+}  // namespace stillframe::detail

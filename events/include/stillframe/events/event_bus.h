@@ -1,0 +1,176 @@
+// A bus on which each event reaches every listener of its type.
+//
+// All types share one ring, which is what keeps their order. A slot is as large as the largest type
+// and carries the type's index, which selects a list of listeners: no hashing, and one indirect
+// call per listener.
+#pragma once
+
+#include <stillframe/config.h>
+#include <stillframe/events/detail/batch.h>
+#include <stillframe/events/detail/channel.h>
+#include <stillframe/events/detail/listeners.h>
+#include <stillframe/events/detail/slots.h>
+#include <stillframe/events/options.h>
+#include <stillframe/events/subscription.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+namespace stillframe {
+
+/// Subscribe and Dispatch belong to one thread at a time; all other calls are safe from any. Events
+/// are delivered in the order they were posted, across all types. Storage, merging and what is
+/// asked of an event type are as for EventQueue. A listener must not destroy its bus.
+template <class... Events>
+class EventBus {
+  using Slot = detail::Envelope<Events...>;
+  using Types = detail::Slots<Slot>;
+  using Batch = detail::Batch<Slot>;
+  static_assert(((Types::template kOccurrences<Events> == 1) && ...),
+                "A bus lists each event type once");
+
+  template <class E>
+  static constexpr bool kCarries = Types::template kOccurrences<E> != 0;
+
+ public:
+  EventBus() : EventBus(EventOptions{}) {}
+  explicit EventBus(EventOptions options) : channel_(std::move(options)) {}
+  EventBus(const EventBus&) = delete;
+  EventBus& operator=(const EventBus&) = delete;
+  ~EventBus() {
+    for (detail::ListenerList& list : listeners_) list.Abandon();
+  }
+
+  /// Has `handler(const E&)` called for each E that `filter(const E&)` accepts, after the earlier
+  /// listeners. Inside a listener, that starts with the next event. Rents one block from the pool.
+  template <class E, class Handler, class Filter = detail::AcceptAll>
+  Subscription Subscribe(Handler handler, Filter filter = {}) {
+    static_assert(kCarries<E>, "This bus doesn't list that event type");
+    static_assert(std::is_invocable_v<Handler&, const E&>, "A listener takes a const E&");
+    static_assert(std::is_invocable_r_v<bool, Filter&, const E&>,
+                  "A filter comes after the listener, takes a const E& and returns bool");
+    detail::Listener& listener =
+        detail::ListenerFor<E, Handler, Filter>::Make(std::move(handler), std::move(filter));
+    listeners_[Types::template kIndex<E>].Add(listener, state_);
+    return Subscription(listener);
+  }
+
+  /// Queues `event` or merges it into a pending one. It is moved from only if the result is kQueued.
+  template <class Event>
+  STILLFRAME_ALWAYS_INLINE PostResult Post(Event&& event) {
+    using E = std::remove_cvref_t<Event>;
+    static_assert(kCarries<E>, "This bus doesn't list that event type");
+    return channel_.template Post<E>(std::forward<Event>(event));
+  }
+
+  /// Builds the event in its slot, and not at all if it is refused. A type that merges is built
+  /// first and then posted.
+  template <class E, class... Args>
+  STILLFRAME_ALWAYS_INLINE PostResult Emplace(Args&&... args) {
+    static_assert(kCarries<E>, "This bus doesn't list that event type");
+    return channel_.template Emplace<E>(std::forward<Args>(args)...);
+  }
+
+  /// Delivers the events that are pending now, or the oldest `limit` of them, with no lock held.
+  /// Returns how many, which is 0 inside a listener. Never allocates. If a listener throws, the
+  /// next call starts with the listener after it.
+  std::size_t Dispatch(std::size_t limit = SIZE_MAX) {
+    if (state_.dispatching || limit == 0) return 0;
+    const Dispatching dispatching(state_);
+    const std::size_t resumed = interrupted_.has_value() ? 1 : 0;
+    Batch batch(channel_, limit - resumed,
+                resumed != 0 ? Batch::Shape::kEvenIfEmpty : Batch::Shape::kAny);
+    if (resumed != 0) Resume(batch);
+    return resumed + batch.DeliverEach([&](Slot& event) {
+      // Each type gets a call site of its own, whose target the processor can predict.
+      event.Visit([&]<class E>(E& /*payload*/) {
+        const detail::ListenerList& list = listeners_[Types::template kIndex<E>];
+        if (list.first == nullptr || !Notify(batch, event, list.first, list.last)) [[unlikely]] {
+          batch.CountUnheard();
+        }
+      });
+      return Consume::kDone;
+    });
+  }
+
+  /// The pending events, which leaves out those that a dispatch has taken.
+  [[nodiscard]] std::size_t size() const noexcept { return channel_.size(); }
+  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+  [[nodiscard]] std::size_t capacity() const noexcept { return channel_.capacity(); }
+  [[nodiscard]] EventStats Stats() const noexcept { return channel_.Stats(); }
+
+ private:
+  class Dispatching {
+   public:
+    explicit Dispatching(detail::DispatchState& state) noexcept : state_(state) {
+      state.dispatching = true;
+    }
+    ~Dispatching() {
+      state_.dispatching = false;
+      if (state_.silenced != nullptr) state_.FreeSilenced();
+    }
+
+   private:
+    detail::DispatchState& state_;
+  };
+
+  // An event that some of its listeners have yet to hear, because an earlier one threw. They are
+  // named by serial number, since any of them may unsubscribe before the next dispatch.
+  struct Interrupted {
+    Slot event;
+    typename Batch::ChainType chain;
+    std::uint64_t thrower;
+    std::uint64_t last;
+  };
+
+  // Calls the listeners from `first` to `last`, and returns whether any took the event.
+  STILLFRAME_ALWAYS_INLINE bool Notify(Batch& batch, Slot& event, detail::Listener* first,
+                                       detail::Listener* last) {
+    struct Cursor {
+      EventBus& bus;
+      Batch& batch;
+      Slot& event;
+      detail::Listener* at;
+      detail::Listener* last;
+      STILLFRAME_ALWAYS_INLINE ~Cursor() {
+        // Only an exception leaves the loop before the last listener.
+        if (at != last) bus.Interrupt(batch, event, at->serial, last->serial);
+      }
+    } cursor{*this, batch, event, first, last};
+    bool heard = first->call(*first, event.payload());
+    while (cursor.at != last) {
+      cursor.at = cursor.at->next;
+      heard |= cursor.at->call(*cursor.at, event.payload());
+    }
+    return heard;
+  }
+
+  STILLFRAME_NOINLINE void Interrupt(Batch& batch, Slot& event, std::uint64_t thrower,
+                                     std::uint64_t last) noexcept {
+    interrupted_.emplace(Interrupted{std::move(event), batch.chain_in_hand(), thrower, last});
+  }
+
+  STILLFRAME_NOINLINE void Resume(Batch& batch) {
+    Interrupted rest = std::move(*interrupted_);
+    interrupted_.reset();
+    batch.SetInHand(rest.event.type(), rest.chain);
+    const detail::ListenerList& list = listeners_[rest.event.type()];
+    detail::Listener* first = list.first;
+    while (first != nullptr && first->serial <= rest.thrower) first = first->next;
+    if (first == nullptr || first->serial > rest.last) return;
+    detail::Listener* last = list.last;
+    while (last->serial > rest.last) last = last->previous;
+    Notify(batch, rest.event, first, last);
+  }
+
+  detail::Channel<Slot> channel_;
+  std::array<detail::ListenerList, sizeof...(Events)> listeners_;
+  detail::DispatchState state_;
+  std::optional<Interrupted> interrupted_;
+};
+
+}  // namespace stillframe

@@ -1,0 +1,48 @@
+#include <stillframe/events/detail/biased_lock.h>
+
+#include <chrono>
+#include <thread>
+
+#include "process_barrier.h"
+
+namespace stillframe::detail {
+namespace {
+
+// After this many, the run that earns the favour would not fit the counter.
+constexpr int kMaxFavours = 10;
+
+}  // namespace
+
+ThreadToken PortableThreadToken() noexcept {
+  thread_local char anchor;
+  return reinterpret_cast<ThreadToken>(&anchor);
+}
+
+void BiasedLock::EndRun(ThreadToken self) noexcept {
+  if (runner_ != self) {
+    if (favourite_.load(std::memory_order_relaxed) != 0) EndFavour();
+    runner_ = self;
+  } else if ((candidate_ == 0 || candidate_ == self) && favours_ended_ < kMaxFavours &&
+             HasProcessBarrier()) {
+    candidate_ = self;
+    favourite_.store(self, std::memory_order_relaxed);
+  }
+  turns_left_ = kFirstRun << (2 * favours_ended_);
+}
+
+void BiasedLock::EndFavour() noexcept {
+  favourite_.store(0, std::memory_order_seq_cst);
+  ProcessBarrier();
+  // Acquire: pairs with the favourite's Leave().
+  for (int spins = 0; inside_.load(std::memory_order_acquire);) {
+    if (spins < 100) {
+      CpuRelax();
+      ++spins;
+    } else {
+      std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
+  }
+  ++favours_ended_;
+}
+
+}  // namespace stillframe::detail
