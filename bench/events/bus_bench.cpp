@@ -44,7 +44,7 @@ struct Totals {
 template <class... Events>
 struct Ours {
   template <class Event>
-  void Post(Event&& event) {
+  STILLFRAME_ALWAYS_INLINE void Post(Event&& event) {
     bus.Post(std::forward<Event>(event));
   }
   void Dispatch() { bus.Dispatch(); }
@@ -64,7 +64,7 @@ struct OursShared : Ours<Events...> {
 template <class... Events>
 struct VariantVector {
   template <class Event>
-  void Post(Event&& event) {
+  STILLFRAME_ALWAYS_INLINE void Post(Event&& event) {
     pending.emplace_back(std::forward<Event>(event));
   }
   void Dispatch() {
@@ -92,7 +92,7 @@ template <class... Events>
 struct Entt {
   Entt() { (dispatcher.sink<Events>().template connect<&Totals::On<Events>>(totals), ...); }
   template <class Event>
-  void Post(Event&& event) {
+  STILLFRAME_ALWAYS_INLINE void Post(Event&& event) {
     dispatcher.enqueue(std::forward<Event>(event));
   }
   void Dispatch() { dispatcher.update(); }
@@ -108,7 +108,7 @@ struct Sdl {
   Sdl() { SDL_InitSubSystem(SDL_INIT_EVENTS); }
   ~Sdl() { SDL_QuitSubSystem(SDL_INIT_EVENTS); }
   template <int Type>
-  void Post(const Small<Type>& small) {
+  STILLFRAME_ALWAYS_INLINE void Post(const Small<Type>& small) {
     SDL_Event event{};
     event.type = SDL_USEREVENT + Type;
     event.user.code = small.value;

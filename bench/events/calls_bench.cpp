@@ -32,7 +32,7 @@ struct Move {
 
 // Posts sounds with scattered ids, then takes them with `drain`.
 template <class Post, class Drain>
-void TimeMerging(State& state, int keys, Post post, Drain drain) {
+STILLFRAME_ALWAYS_INLINE void TimeMerging(State& state, int keys, Post post, Drain drain) {
   const std::vector<int> ids = RandomBelow(1 << 30, keys);
   std::vector<Sound> sounds;
   for (const int key : RandomBelow(keys, 5 * keys)) {

@@ -18,10 +18,10 @@ struct Hit {
   int target, damage;
 };
 
-/// Times `frame`, which does `operations` things, after running it once to warm up.
+/// Times `frame`, which does `operations` things. Contenders' wrappers are inlined, so
+/// that each is timed as a direct call to it would be.
 template <class Frame>
-void TimeFrames(benchmark::State& state, int operations, Frame frame) {
-  frame();
+STILLFRAME_ALWAYS_INLINE void TimeFrames(benchmark::State& state, int operations, Frame frame) {
   for ([[maybe_unused]] auto iteration : state) frame();
   SetOperations(state, operations);
 }

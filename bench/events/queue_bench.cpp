@@ -23,13 +23,13 @@ namespace {
 template <class Queue>
 struct PlainSender {
   explicit PlainSender(Queue& to) : queue(to) {}
-  void Post(const Hit& hit) { queue.Post(hit); }
+  STILLFRAME_ALWAYS_INLINE void Post(const Hit& hit) { queue.Post(hit); }
   Queue& queue;
 };
 
 struct Ours {
   using Sender = PlainSender<Ours>;
-  void Post(const Hit& hit) { queue.Post(hit); }
+  STILLFRAME_ALWAYS_INLINE void Post(const Hit& hit) { queue.Post(hit); }
   template <class Handler>
   std::size_t Drain(Handler handler) {
     return queue.Drain(handler);
@@ -45,7 +45,7 @@ struct OursShared : Ours {
 template <class Container>
 struct Locked {
   using Sender = PlainSender<Locked>;
-  void Post(const Hit& hit) {
+  STILLFRAME_ALWAYS_INLINE void Post(const Hit& hit) {
     const std::lock_guard guard(mutex);
     pending.push_back(hit);
   }
@@ -73,7 +73,7 @@ std::size_t PopEach(Pop pop, Handler handler) {
 #ifdef HAVE_MOODYCAMEL
 struct Moodycamel {
   using Sender = PlainSender<Moodycamel>;
-  void Post(const Hit& hit) { queue.enqueue(hit); }
+  STILLFRAME_ALWAYS_INLINE void Post(const Hit& hit) { queue.enqueue(hit); }
   template <class Handler>
   std::size_t Drain(Handler handler) {
     return PopEach([&](Hit& hit) { return queue.try_dequeue(hit); }, handler);
@@ -84,7 +84,7 @@ struct Moodycamel {
 struct MoodycamelTokens {
   struct Sender {
     explicit Sender(MoodycamelTokens& to) : queue(to.queue), token(queue) {}
-    void Post(const Hit& hit) { queue.enqueue(token, hit); }
+    STILLFRAME_ALWAYS_INLINE void Post(const Hit& hit) { queue.enqueue(token, hit); }
     moodycamel::ConcurrentQueue<Hit>& queue;
     moodycamel::ProducerToken token;
   };
@@ -103,7 +103,7 @@ struct MoodycamelTokens {
 #ifdef HAVE_TBB
 struct Tbb {
   using Sender = PlainSender<Tbb>;
-  void Post(const Hit& hit) { queue.push(hit); }
+  STILLFRAME_ALWAYS_INLINE void Post(const Hit& hit) { queue.push(hit); }
   template <class Handler>
   std::size_t Drain(Handler handler) {
     return PopEach([&](Hit& hit) { return queue.try_pop(hit); }, handler);

@@ -21,6 +21,11 @@
 
 namespace stillframe {
 
+namespace detail {
+template <class Slot>
+struct Lane;
+}
+
 /// For one thread at a time. Only construction and copying allocate, from the pool. A reference to
 /// an element lasts until that element is removed; an iterator, until any element is added at the
 /// front or removed. Preconditions are checked by assert().
@@ -68,7 +73,14 @@ class RingBuffer {
       EmplaceBack(std::move(value));
       return false;
     }
-    if (capacity_ != 0) {
+    if (capacity_ == 0) return true;
+    // A full ring's ends meet, so the oldest element's slot becomes the newest.
+    if constexpr (std::is_nothrow_move_constructible_v<T>) {
+      const std::size_t slot = head_;
+      slots_[slot].~T();
+      Build(slot, std::move(value));
+      head_ = tail_ = slot + 1 == capacity_ ? 0 : slot + 1;
+    } else {
       DropFront();
       EmplaceBack(std::move(value));
     }
@@ -126,13 +138,7 @@ class RingBuffer {
     if constexpr (!std::is_trivially_destructible_v<T>) {
       for (std::size_t i = 0; i < count; ++i) (*this)[i].~T();
     }
-    size_ -= count;
-    head_ += count;
-    if (size_ == 0) {
-      head_ = tail_ = 0;
-    } else if (head_ >= capacity_) [[unlikely]] {
-      head_ -= capacity_;
-    }
+    ForgetFront(count);
   }
   void DropBack() noexcept {
     back().~T();
@@ -182,6 +188,20 @@ class RingBuffer {
   }
 
  private:
+  friend struct detail::Lane<T>;
+
+  // Removes elements that have been destroyed already.
+  void ForgetFront(std::size_t count) noexcept {
+    const std::size_t size = size_ - count;
+    const std::size_t head = head_ + count;
+    size_ = size;
+    head_ = head;
+    if (size == 0) {
+      head_ = tail_ = 0;
+    } else if (head >= capacity_) [[unlikely]] {
+      head_ = head - capacity_;
+    }
+  }
   [[nodiscard]] std::size_t Wrap(std::size_t slot) const noexcept {
     return slot >= capacity_ ? slot - capacity_ : slot;
   }

@@ -43,7 +43,7 @@ class Backlog {
     }
     while (size() != 0) lane_.MoveFrontTo(lane);
     lane_.swap(lane);
-    spare_.swap(spare);
+    (spare_is_lent_ ? larger_spare_ : spare_).swap(spare);
   }
 
   /// Merges `newer` into a pending event and returns that one's age, or 0. The newest has age 1.
@@ -87,13 +87,21 @@ class Backlog {
     Forget(1);
   }
 
-  /// Hands the `count` oldest events to `batch`, which has no storage yet. Allocates, and may throw
-  /// with nothing changed, only while another drain has the spare lane.
-  void Take(Lane<Slot>& batch, std::size_t count, bool contiguous) {
-    if (spare_.events.capacity() == 0) spare_ = Lane<Slot>(slots());
-    batch.swap(spare_);
+  /// Lends out the spare lane, unless another drain has it.
+  [[nodiscard]] Lane<Slot>* LendSpare() noexcept {
+    return std::exchange(spare_is_lent_, true) ? nullptr : &spare_;
+  }
+  void ReturnSpare() noexcept {
+    spare_is_lent_ = false;
+    if (larger_spare_.events.capacity() != 0) [[unlikely]] {
+      spare_ = std::move(larger_spare_);
+    }
+  }
+
+  /// Hands the `count` oldest events to `batch`, which is empty and has slots() slots.
+  void Take(Lane<Slot>& batch, std::size_t count, bool contiguous) noexcept {
     if (count == size() && (!contiguous || lane_.events.FrontRun().size() == count)) {
-      batch.swap(lane_);
+      lane_.MoveAllTo(batch);
     } else {
       for (std::size_t i = 0; i < count; ++i) lane_.MoveFrontTo(batch);
     }
@@ -106,16 +114,11 @@ class Backlog {
     const std::size_t kept = batch.events.size();
     departed_ -= kept;
     if (size() == 0 && batch.events.capacity() == slots()) {
-      lane_.swap(batch);
+      batch.MoveAllTo(lane_);
       if constexpr (!Types::kAnyKeyed) return;
     }
     while (!batch.events.empty()) batch.MoveBackTo(lane_);
     if constexpr (Types::kAnyMerges) MergeAgain(kept, batch);
-  }
-
-  /// Keeps an emptied batch's storage as the spare, unless there is one or the lane has grown.
-  void Recycle(Lane<Slot>& batch) noexcept {
-    if (spare_.events.capacity() == 0 && batch.events.capacity() == slots()) spare_.swap(batch);
   }
 
  private:
@@ -168,9 +171,12 @@ class Backlog {
   }
 
   Lane<Slot> lane_;
-  KeyIndex index_;    // of lane_, if any type has a key
-  Lane<Slot> spare_;  // as large as lane_, or without storage while a drain has it
+  KeyIndex index_;  // of lane_, if any type has a key
   std::uint64_t departed_ = 0;
+  bool spare_is_lent_ = false;
+  // A drain writes to it without the lock, so it keeps out of the senders' cache lines.
+  alignas(64) Lane<Slot> spare_;
+  Lane<Slot> larger_spare_;  // takes over from a spare that was lent out when the lane grew
 };
 
 }  // namespace stillframe::detail

@@ -12,7 +12,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <utility>
 
 namespace stillframe::detail {
 
@@ -37,7 +39,11 @@ class Batch {
     const std::size_t count = std::min(limit, channel.backlog_.size());
     if ((count == 0 && shape != Shape::kEvenIfEmpty) || channel.BatchOf(self) != nullptr) return;
     channel.high_water_ = std::max(channel.high_water_, channel.backlog_.size());
-    channel.backlog_.Take(lane_, count, shape == Shape::kContiguous);
+    lane_ = channel.backlog_.LendSpare();
+    if (lane_ == nullptr) [[unlikely]] {
+      lane_ = &own_lane_.emplace(channel.backlog_.slots());
+    }
+    channel.backlog_.Take(*lane_, count, shape == Shape::kContiguous);
     channel.taken_ += count;
     taken_ = count;
     thread_ = self;
@@ -49,15 +55,15 @@ class Batch {
   Batch& operator=(const Batch&) = delete;
 
   ~Batch() {
-    if (thread_ == 0) return;
-    if (!lane_.events.empty()) PutBack();
+    if (lane_ == nullptr) return;
+    if (!lane_->events.empty()) PutBack();
     const Hold hold(channel_.lock_);
     Batch** link = &channel_.batches_;
     while (*link != this) link = &(*link)->next_;
     *link = next_;
     channel_.taken_ -= taken_;
     if (unheard_ != 0) channel_.unheard_ += unheard_;
-    channel_.backlog_.Recycle(lane_);
+    if (!own_lane_) channel_.backlog_.ReturnSpare();
     if (channel_.looping_types_.any() && channel_.batches_ == nullptr &&
         channel_.backlog_.lane().chains.empty()) {
       channel_.looping_types_.reset();
@@ -68,26 +74,27 @@ class Batch {
   /// Calls `handler`, which returns a Consume, on each event. Returns how many it consumed.
   template <class Handler>
   std::size_t DeliverEach(Handler&& handler) {
+    if (lane_ == nullptr) return 0;
     std::size_t consumed = 0;
-    while (lane_.events.size() > retries_) {
+    while (lane_->events.size() > retries_) {
       Consume verdict = Consume::kDone;
       {
         // The count is a local until the run ends, so a simple handler makes a tight loop.
-        Consumed run{lane_};
+        Run run{*lane_};
         for (Slot& event : NextRun()) {
           if constexpr (Types::kCount > 1) type_in_hand_ = Types::TypeOf(event);
-          ++run.count;
+          run.in_hand = 1;
           verdict = handler(event);
-          if (verdict != Consume::kDone) {
-            --run.count;
-            break;
-          }
+          run.in_hand = 0;
+          if (verdict != Consume::kDone) break;
+          event.~Slot();
+          ++run.destroyed;
         }
-        consumed += run.count;
+        consumed += run.destroyed;
       }
       if (verdict == Consume::kStop) break;
       if (verdict == Consume::kRetryLater) {
-        lane_.MoveFrontTo(lane_);
+        lane_->MoveFrontTo(*lane_);
         ++retries_;
       }
     }
@@ -97,20 +104,20 @@ class Batch {
   /// Calls `handler` once with all the events, if there are any. Needs Shape::kContiguous.
   template <class Handler>
   std::size_t DeliverAll(Handler&& handler) {
-    const std::span<Slot> events = lane_.events.FrontRun();
-    if (events.empty()) return 0;
+    if (lane_ == nullptr) return 0;
+    const std::span<Slot> events = lane_->events.FrontRun();
     if (channel_.options_.trace) {
       for (std::size_t i = 0; i < events.size(); ++i) {
-        channel_.Trace(events[i], lane_.ChainAt(i).length);
+        channel_.Trace(events[i], lane_->ChainAt(i).length);
       }
     }
     // Any of the events may be why the handler posts. The shortest chain raises no false alarm.
-    if (lane_.chains.size() == events.size()) {
+    if (lane_->chains.size() == events.size()) {
       chain_in_hand_ = *std::min_element(
-          lane_.chains.begin(), lane_.chains.end(),
+          lane_->chains.begin(), lane_->chains.end(),
           [](const ChainType& a, const ChainType& b) { return a.length < b.length; });
     }
-    const Consumed all{lane_, events.size()};
+    const Run all{.lane = *lane_, .in_hand = events.size()};
     handler(events);
     return events.size();
   }
@@ -125,22 +132,26 @@ class Batch {
  private:
   friend class Channel<Slot>;
 
-  // Destroys the events that a handler has had, also when it throws.
-  struct Consumed {
+  // Removes the events that a handler has had, also when it throws.
+  struct Run {
     Lane<Slot>& lane;
-    std::size_t count = 0;
-    ~Consumed() { lane.DropFront(count); }
+    std::size_t destroyed = 0;
+    std::size_t in_hand = 0;
+    STILLFRAME_ALWAYS_INLINE ~Run() {
+      lane.ForgetFront(destroyed);
+      if (in_hand != 0) lane.DropFront(in_hand);
+    }
   };
 
-  // The next events that need nothing done between them: no destructor, no trace, no chain.
+  // The next events that need no trace and no change of chain between them.
   std::span<Slot> NextRun() {
-    const std::span<Slot> run = lane_.events.FrontRun();
-    chain_in_hand_ = lane_.ChainAt(0);
+    const std::span<Slot> run = lane_->events.FrontRun();
+    chain_in_hand_ = lane_->ChainAt(0);
     if (channel_.options_.trace) [[unlikely]] {
       type_in_hand_ = Types::TypeOf(run.front());
       channel_.Trace(run.front(), chain_in_hand_.length);
-    } else if (Types::kNeedNoDestructor && lane_.chains.empty()) {
-      return run.first(std::min(run.size(), lane_.events.size() - retries_));
+    } else if (lane_->chains.empty()) {
+      return run.first(std::min(run.size(), lane_->events.size() - retries_));
     }
     return run.first(1);
   }
@@ -154,23 +165,24 @@ class Batch {
   }
 
   STILLFRAME_NOINLINE void PutBack() noexcept {
-    for (; retries_ != 0; --retries_) lane_.MoveBackTo(lane_);
+    for (; retries_ != 0; --retries_) lane_->MoveBackTo(*lane_);
     {
       Alarm alarm;
       const Hold hold(channel_.lock_);
-      channel_.backlog_.PutBack(lane_);
-      channel_.merged_on_return_ += lane_.events.size();
+      channel_.backlog_.PutBack(*lane_);
+      channel_.merged_on_return_ += lane_->events.size();
       channel_.taken_ -= std::exchange(taken_, 0);
       channel_.sleepers_.WakeAll(alarm);
       channel_.Refresh();
     }
-    lane_.DropFront(lane_.events.size());
+    lane_->DropFront(lane_->events.size());
   }
 
   Channel<Slot>& channel_;
-  ThreadToken thread_ = 0;  // stays 0 if there is nothing to do
-  Batch* next_ = nullptr;   // guarded by the channel's lock
-  Lane<Slot> lane_;
+  Lane<Slot>* lane_ = nullptr;          // stays null if there is nothing to do
+  std::optional<Lane<Slot>> own_lane_;  // if another thread's drain has the spare
+  ThreadToken thread_ = 0;
+  Batch* next_ = nullptr;  // guarded by the channel's lock
   std::size_t taken_ = 0;
   std::size_t retries_ = 0;  // events to retry wait at the back of the lane
   std::uint64_t unheard_ = 0;

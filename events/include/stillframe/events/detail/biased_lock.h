@@ -46,23 +46,39 @@ class BiasedLock {
     bool as_favourite_;
   };
 
-  [[nodiscard]] bool FavoursThisThread() const noexcept {
-    return favourite_.load(std::memory_order_relaxed) == ThisThread();
-  }
+  /// Holds the lock if the caller is its favourite, and never waits.
+  class HoldIfFavoured {
+   public:
+    STILLFRAME_ALWAYS_INLINE HoldIfFavoured(BiasedLock& lock, ThreadToken self) noexcept
+        : lock_(lock), held_(lock.EnterAsFavourite(self)) {}
+    HoldIfFavoured(const HoldIfFavoured&) = delete;
+    STILLFRAME_ALWAYS_INLINE ~HoldIfFavoured() {
+      if (held_) lock_.Leave(true);
+    }
+    explicit operator bool() const noexcept { return held_; }
+
+   private:
+    BiasedLock& lock_;
+    bool held_;
+  };
 
  private:
-  STILLFRAME_ALWAYS_INLINE bool Enter(ThreadToken self) noexcept {
+  STILLFRAME_ALWAYS_INLINE bool EnterAsFavourite(ThreadToken self) noexcept {
+    if (favourite_.load(std::memory_order_relaxed) != self) return false;
+    // Acquire: a new thread can inherit the token of a favourite that has ended.
+    static_cast<void>(inside_.load(std::memory_order_acquire));
+    inside_.store(true, std::memory_order_relaxed);
+    // Binds only the compiler. EndFavour() makes it a real fence when that matters.
+    std::atomic_signal_fence(std::memory_order_seq_cst);
     if (favourite_.load(std::memory_order_relaxed) == self) [[likely]] {
-      // Acquire: a new thread can inherit the token of a favourite that has ended.
-      static_cast<void>(inside_.load(std::memory_order_acquire));
-      inside_.store(true, std::memory_order_relaxed);
-      // Binds only the compiler. EndFavour() makes it a real fence when that matters.
-      std::atomic_signal_fence(std::memory_order_seq_cst);
-      if (favourite_.load(std::memory_order_relaxed) == self) [[likely]] {
-        return true;
-      }
-      Leave(true);
+      return true;
     }
+    Leave(true);
+    return false;
+  }
+
+  STILLFRAME_ALWAYS_INLINE bool Enter(ThreadToken self) noexcept {
+    if (EnterAsFavourite(self)) return true;
     shared_.lock();
     if (runner_ != self || --turns_left_ == 0) [[unlikely]] {
       EndRun(self);
@@ -71,7 +87,7 @@ class BiasedLock {
   }
 
   STILLFRAME_ALWAYS_INLINE void Leave(bool as_favourite) noexcept {
-    if (as_favourite) [[likely]] {
+    if (as_favourite) {
       // Release: whoever ends the favour must see what was written inside.
       inside_.store(false, std::memory_order_release);
     } else {

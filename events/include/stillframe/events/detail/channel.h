@@ -59,16 +59,15 @@ class Channel {
   template <class E, class... Args>
   STILLFRAME_ALWAYS_INLINE PostResult Post(Args&&... args) {
     const ThreadToken self = ThisThread();
-    Hold hold(lock_, self);
-    if (backlog_.size() < usual_below_ && receiver_thread_ != self) [[likely]] {
+    if (const BiasedLock::HoldIfFavoured hold(lock_, self); hold && IsUsual(self)) [[likely]] {
       return MergeOrAppend<E>(std::forward<Args>(args)...);
     }
-    if constexpr (std::is_trivially_copyable_v<E> && sizeof...(Args) == 1 &&
-                  (std::is_same_v<std::remove_cvref_t<Args>, E> && ...)) {
-      // Passing a copy lets the caller's event stay in registers on the usual path.
-      return PostSlow<E>(std::move(hold), E(std::forward<Args>(args)...));
+    if constexpr (std::is_trivially_copyable_v<E> && sizeof(E) <= 2 * sizeof(void*) &&
+                  sizeof...(Args) == 1 && (std::is_same_v<std::remove_cvref_t<Args>, E> && ...)) {
+      // By value, so that the caller's event never has to leave its registers.
+      return PostLocked<E, E>(std::forward<Args>(args)...);
     } else {
-      return PostSlow<E>(std::move(hold), std::forward<Args>(args)...);
+      return PostLocked<E, Args&&...>(std::forward<Args>(args)...);
     }
   }
 
@@ -77,7 +76,7 @@ class Channel {
     std::size_t done = 0;
     while (done < events.size()) {
       Hold hold(lock_);
-      if (backlog_.size() < usual_below_ && receiver_thread_ != ThisThread()) {
+      if (IsUsual(ThisThread())) {
         const std::span<const Slot> run =
             events.subspan(done, std::min(events.size() - done, usual_below_ - backlog_.size()));
         if constexpr (std::is_trivially_copyable_v<Slot> && !Merges<Slot>) {
@@ -152,6 +151,20 @@ class Channel {
   }
   // One more than twice, for the new event that exists before the oldest is dropped.
   static std::size_t SlotsFor(std::size_t capacity) noexcept { return Twice(capacity) + 1; }
+
+  [[nodiscard]] bool IsUsual(ThreadToken self) const noexcept {
+    return backlog_.size() < usual_below_ && receiver_thread_ != self;
+  }
+
+  template <class E, class... Params>
+  STILLFRAME_NOINLINE PostResult PostLocked(Params... args) {
+    const ThreadToken self = ThisThread();
+    Hold hold(lock_, self);
+    if (IsUsual(self)) [[likely]] {
+      return MergeOrAppend<E>(std::forward<Params>(args)...);
+    }
+    return PostSlow<E>(std::move(hold), std::forward<Params>(args)...);
+  }
 
   template <class E, class... Args>
   STILLFRAME_ALWAYS_INLINE PostResult MergeOrAppend(Args&&... args) {

@@ -41,7 +41,13 @@ struct Lane {
 
   void DropFront(std::size_t count) noexcept {
     events.DropFront(count);
-    if (!chains.empty()) chains.DropFront(std::min(count, chains.size()));
+    DropChains(count);
+  }
+
+  /// The same, for events that the caller has destroyed.
+  void ForgetFront(std::size_t count) noexcept {
+    events.ForgetFront(count);
+    DropChains(count);
   }
 
   /// Makes the oldest event the newest of `to`, which may be this lane, even when it is full.
@@ -63,6 +69,12 @@ struct Lane {
     if (chain.length != 0 || !to.chains.empty()) to.chains.EmplaceFront(chain);
   }
 
+  /// Hands every event to `to`, which is empty and as large as this lane.
+  void MoveAllTo(Lane& to) noexcept {
+    events.swap(to.events);
+    if (!chains.empty()) chains.swap(to.chains);
+  }
+
   void swap(Lane& other) noexcept {
     events.swap(other.events);
     chains.swap(other.chains);
@@ -70,6 +82,11 @@ struct Lane {
 
   RingBuffer<Slot> events;
   RingBuffer<ChainType> chains;
+
+ private:
+  void DropChains(std::size_t count) noexcept {
+    if (!chains.empty()) chains.DropFront(std::min(count, chains.size()));
+  }
 };
 
 }  // namespace stillframe::detail
