@@ -5,6 +5,7 @@
 // again at its first slot, so one that is drained every frame stays in the same cache lines.
 #pragma once
 
+#include <stillframe/config.h>
 #include <stillframe/events/detail/construct.h>
 #include <stillframe/events/detail/ring_iterator.h>
 #include <stillframe/pool/pool_allocator.h>
@@ -99,13 +100,15 @@ class RingBuffer {
   template <class... Args>
   T& EmplaceBack(Args&&... args) {
     assert(!full() && "RingBuffer is full");
+    // Counting first, and wrapping by a branch, lets the next push start before this one ends.
     const std::size_t tail = tail_;
-    const std::size_t size = size_;
-    T& element = Build(tail, std::forward<Args>(args)...);
-    size_ = size + 1;
+    const std::size_t capacity = capacity_;
+    ++size_;
     tail_ = tail + 1;
-    // A branch, not a conditional move: the next push's address then waits for one addition only.
-    if (tail_ == capacity_) [[unlikely]] {
+    Uncount unless_built{this};
+    T& element = Build(tail, std::forward<Args>(args)...);
+    unless_built.ring = nullptr;
+    if (tail + 1 == capacity) [[unlikely]] {
       tail_ = 0;
     }
     return element;
@@ -190,6 +193,15 @@ class RingBuffer {
  private:
   friend struct detail::Lane<T>;
 
+  struct Uncount {
+    RingBuffer* ring;
+    STILLFRAME_ALWAYS_INLINE ~Uncount() {
+      if (ring == nullptr) return;
+      --ring->size_;
+      --ring->tail_;
+    }
+  };
+
   // Removes elements that have been destroyed already.
   void ForgetFront(std::size_t count) noexcept {
     const std::size_t size = size_ - count;
@@ -218,10 +230,11 @@ class RingBuffer {
         T(detail::Construct<T>(std::forward<Args>(args)...));
   }
 
-  T* slots_ = nullptr;
-  std::size_t capacity_ = 0;
+  // The three counters are kept apart, or GCC pairs them in a vector register, which is slower.
   std::size_t head_ = 0;  // the oldest element's slot
+  T* slots_ = nullptr;
   std::size_t tail_ = 0;  // the slot after the newest
+  std::size_t capacity_ = 0;
   std::size_t size_ = 0;
 };
 

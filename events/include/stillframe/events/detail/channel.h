@@ -58,8 +58,8 @@ class Channel {
   /// The same, where `args` is one whole event if E merges.
   template <class E, class... Args>
   STILLFRAME_ALWAYS_INLINE PostResult Post(Args&&... args) {
-    const ThreadToken self = ThisThread();
-    if (const BiasedLock::HoldIfFavoured hold(lock_, self); hold && IsUsual(self)) [[likely]] {
+    if (const BiasedLock::HoldIfFavoured hold(lock_, ThisThread());
+        hold && backlog_.size() < undisturbed_below_) [[likely]] {
       return MergeOrAppend<E>(std::forward<Args>(args)...);
     }
     if constexpr (std::is_trivially_copyable_v<E> && sizeof(E) <= 2 * sizeof(void*) &&
@@ -107,7 +107,7 @@ class Channel {
         break;
       }
       if (closed_ || !may_sleep) break;
-      usual_below_ = 0;
+      usual_below_ = undisturbed_below_ = 0;
       may_sleep = sleepers_.Sleep(lock_, std::move(hold), *deadline);
     }
     return event;
@@ -161,6 +161,7 @@ class Channel {
     const ThreadToken self = ThisThread();
     Hold hold(lock_, self);
     if (IsUsual(self)) [[likely]] {
+      backlog_.lane().PrefetchFreeSlots();
       return MergeOrAppend<E>(std::forward<Params>(args)...);
     }
     return PostSlow<E>(std::move(hold), std::forward<Params>(args)...);
@@ -287,12 +288,14 @@ class Channel {
     usual_below_ = closed_ || several_receivers || !sleepers_.empty()
                        ? 0
                        : std::min(capacity_, backlog_.slots() - taken_);
+    undisturbed_below_ = batches_ == nullptr ? usual_below_ : 0;
   }
 
   // Starts a cache line, which it shares with what the usual post touches. Guards all but options_.
   alignas(64) mutable BiasedLock lock_;
   std::size_t usual_below_ = 0;      // the size from which a post takes the slow path
   ThreadToken receiver_thread_ = 0;  // a thread that is in a drain, whose posts also do
+  std::size_t undisturbed_below_ = 0;  // usual_below_, or 0 during any drain: one test for both
   std::uint64_t merged_on_post_ = 0;
   Backlog<Slot> backlog_;
 

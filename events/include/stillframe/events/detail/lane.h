@@ -5,12 +5,14 @@
 // neither written nor read.
 #pragma once
 
+#include <stillframe/events/detail/prefetch.h>
 #include <stillframe/events/detail/slots.h>
 #include <stillframe/events/ring_buffer.h>
 
 #include <algorithm>
 #include <bitset>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 namespace stillframe::detail {
@@ -67,6 +69,13 @@ struct Lane {
     events.DropBack();
     to.events.EmplaceFront(std::move(event));
     if (chain.length != 0 || !to.chains.empty()) to.chains.EmplaceFront(chain);
+  }
+
+  /// The receiver's core has the free slots in its cache, and the lock can't be taken again until
+  /// the last event's store has claimed its line.
+  void PrefetchFreeSlots() const noexcept {
+    constexpr std::size_t kAheadBytes = 512;
+    PrefetchForWrite(reinterpret_cast<std::uintptr_t>(events.slots_ + events.tail_) + kAheadBytes);
   }
 
   /// Hands every event to `to`, which is empty and as large as this lane.
