@@ -6,4 +6,5 @@ else()
   set(process_barrier src/process_barrier_none.cpp)
 endif()
 target_sources(stillframe PRIVATE
-  src/biased_lock.cpp src/listeners.cpp src/reports.cpp src/wait_list.cpp ${process_barrier})
+  src/biased_lock.cpp src/drain_pacer.cpp src/listeners.cpp src/reports.cpp src/wait_list.cpp
+  ${process_barrier})

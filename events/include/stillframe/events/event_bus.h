@@ -39,7 +39,7 @@ class EventBus {
  public:
   EventBus() : EventBus(EventOptions{}) {}
   explicit EventBus(EventOptions options) : channel_(std::move(options)) {}
-  EventBus(const EventBus&) = delete;
+  EventBus(EventBus&) = delete;  // not const, or empty options, ({}), would match it too
   EventBus& operator=(const EventBus&) = delete;
   ~EventBus() {
     for (detail::ListenerList& list : listeners_) list.Abandon();
@@ -59,7 +59,8 @@ class EventBus {
     return Subscription(listener);
   }
 
-  /// Queues `event` or merges it into a pending one. It is moved from only if the result is kQueued.
+  /// Queues `event` or merges it into a pending one. It is moved from only if the result is
+  /// kQueued.
   template <class Event>
   STILLFRAME_ALWAYS_INLINE PostResult Post(Event&& event) {
     using E = std::remove_cvref_t<Event>;

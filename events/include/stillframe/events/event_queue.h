@@ -31,10 +31,11 @@ class EventQueue {
  public:
   EventQueue() : EventQueue(EventOptions{}) {}
   explicit EventQueue(EventOptions options) : channel_(std::move(options)) {}
-  EventQueue(const EventQueue&) = delete;
+  EventQueue(EventQueue&) = delete;  // not const, or empty options, ({}), would match it too
   EventQueue& operator=(const EventQueue&) = delete;
 
-  /// Queues `event` or merges it into a pending one. It is moved from only if the result is kQueued.
+  /// Queues `event` or merges it into a pending one. It is moved from only if the result is
+  /// kQueued.
   STILLFRAME_ALWAYS_INLINE PostResult Post(const T& event) {
     return channel_.template Post<T>(event);
   }

@@ -34,6 +34,7 @@ class Batch {
 
   /// Takes at most `limit` events, or none if this thread is already in one of the handlers.
   Batch(Channel<Slot>& channel, std::size_t limit, Shape shape = Shape::kAny) : channel_(channel) {
+    channel.pacer_.BeforeDrain();
     const ThreadToken self = ThisThread();
     const Hold hold(channel.lock_, self);
     const std::size_t count = std::min(limit, channel.backlog_.size());
@@ -46,6 +47,7 @@ class Batch {
     channel.backlog_.Take(*lane_, count, shape == Shape::kContiguous);
     channel.taken_ += count;
     taken_ = count;
+    left_nothing_ = channel.backlog_.size() == 0;
     thread_ = self;
     next_ = channel.batches_;
     channel.batches_ = this;
@@ -64,8 +66,12 @@ class Batch {
     channel_.taken_ -= taken_;
     if (unheard_ != 0) channel_.unheard_ += unheard_;
     if (!own_lane_) channel_.backlog_.ReturnSpare();
-    if (channel_.looping_types_.any() && channel_.batches_ == nullptr &&
-        channel_.backlog_.lane().chains.empty()) {
+    const Lane<Slot>& pending = channel_.backlog_.lane();
+    // Events beyond the last chain came from outside any handler, and so from another thread.
+    if (left_nothing_ && pending.events.size() > pending.chains.size()) {
+      channel_.pacer_.NoteBusySender();
+    }
+    if (channel_.looping_types_.any() && channel_.batches_ == nullptr && pending.chains.empty()) {
       channel_.looping_types_.reset();
     }
     channel_.Refresh();
@@ -165,6 +171,7 @@ class Batch {
   }
 
   STILLFRAME_NOINLINE void PutBack() noexcept {
+    left_nothing_ = false;
     for (; retries_ != 0; --retries_) lane_->MoveBackTo(*lane_);
     {
       Alarm alarm;
@@ -184,6 +191,7 @@ class Batch {
   ThreadToken thread_ = 0;
   Batch* next_ = nullptr;  // guarded by the channel's lock
   std::size_t taken_ = 0;
+  bool left_nothing_ = false;
   std::size_t retries_ = 0;  // events to retry wait at the back of the lane
   std::uint64_t unheard_ = 0;
   std::size_t type_in_hand_ = 0;

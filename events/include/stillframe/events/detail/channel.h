@@ -9,6 +9,7 @@
 #include <stillframe/config.h>
 #include <stillframe/events/detail/backlog.h>
 #include <stillframe/events/detail/biased_lock.h>
+#include <stillframe/events/detail/drain_pacer.h>
 #include <stillframe/events/detail/reports.h>
 #include <stillframe/events/detail/wait_list.h>
 #include <stillframe/events/options.h>
@@ -291,19 +292,21 @@ class Channel {
     undisturbed_below_ = batches_ == nullptr ? usual_below_ : 0;
   }
 
-  // Starts a cache line, which it shares with what the usual post touches. Guards all but options_.
+  // Starts a cache line, which it shares with what the usual post touches. Guards all but pacer_
+  // and options_.
   alignas(64) mutable BiasedLock lock_;
-  std::size_t usual_below_ = 0;      // the size from which a post takes the slow path
-  ThreadToken receiver_thread_ = 0;  // a thread that is in a drain, whose posts also do
+  std::size_t usual_below_ = 0;        // the size from which a post takes the slow path
+  ThreadToken receiver_thread_ = 0;    // a thread that is in a drain, whose posts also do
   std::size_t undisturbed_below_ = 0;  // usual_below_, or 0 during any drain: one test for both
   std::uint64_t merged_on_post_ = 0;
   Backlog<Slot> backlog_;
 
   std::size_t capacity_;
-  std::size_t taken_ = 0;  // events out with drains; never more than the backlog's free slots
-  std::size_t high_water_ = 0;      // brought up to date just before the backlog shrinks
+  std::size_t taken_ = 0;       // events out with drains; never more than the backlog's free slots
+  std::size_t high_water_ = 0;  // brought up to date just before the backlog shrinks
   Batch<Slot>* batches_ = nullptr;  // the drains in progress
   WaitList sleepers_;
+  DrainPacer pacer_;
   std::bitset<Types::kCount> looping_types_;  // reported, until no chain is left
   bool closed_ = false;
   bool reported_overflow_ = false;
