@@ -1,0 +1,6 @@
+foreach(example audio_engine tutorial)
+  stillframe_add_program(${example} ${example}.cpp)
+  if(BUILD_TESTING)
+    add_test(NAME example_${example} COMMAND ${example})
+  endif()
+endforeach()

@@ -1,0 +1,20 @@
+stillframe_add_test(events_test queue_test.cpp bus_test.cpp model_test.cpp threads_test.cpp
+                    docs_test.cpp)
+stillframe_add_test(events_memory_test memory_test.cpp)
+
+# Built as a game would be, with neither exceptions nor RTTI.
+stillframe_add_program(events_misuse misuse.cpp)
+target_compile_options(events_misuse PRIVATE -O0 -fno-exceptions -fno-rtti)
+set(misuse $<TARGET_FILE:events_misuse>)
+foreach(fault index front)
+  stillframe_add_death_test(events_misuse_${fault} "index out of range" ${misuse} ${fault})
+endforeach()
+stillframe_add_death_test(events_misuse_push "RingBuffer is full" ${misuse} push)
+
+# The default reports. Each pattern admits exactly one line.
+add_test(NAME events_report_loop COMMAND events_misuse loop)
+set_tests_properties(events_report_loop PROPERTIES PASS_REGULAR_EXPRESSION
+                     "^stillframe: feedback loop: 65 events[^\n]*\\(Ping, Pong\\)[^\n]*\n$")
+add_test(NAME events_report_overflow COMMAND events_misuse overflow)
+set_tests_properties(events_report_overflow PROPERTIES PASS_REGULAR_EXPRESSION
+                     "^stillframe: [^\n]*\\(Ping\\)[^\n]*max_capacity of 1048576[^\n]*\n$")

@@ -1,0 +1,248 @@
+// RingBuffer and EventQueue on one thread.
+#include <doctest/doctest.h>
+
+#include <memory>
+#include <numeric>
+#include <string>
+
+#include "test_events.h"
+
+namespace stillframe::test {
+namespace {
+
+using Sounds = std::vector<Sound>;
+using Owned = std::unique_ptr<int>;
+
+static_assert(std::random_access_iterator<RingBuffer<int>::iterator>);
+static_assert(std::is_convertible_v<RingBuffer<int>::iterator, RingBuffer<int>::const_iterator>);
+static_assert(!std::is_copy_constructible_v<RingBuffer<Owned>>);
+static_assert(!std::is_move_constructible_v<EventQueue<int>>);
+
+void PostRange(EventQueue<int>& queue, int first, int last) {
+  for (int i = first; i <= last; ++i) queue.Post(i);
+}
+
+TEST_CASE("a ring sorts, copies and moves across its wrap-around") {
+  RingBuffer<int> ring(3);
+  for (const int value : {9, 8, 3, 1, 2}) ring.PushOverwrite(value);
+  RingBuffer<int> copy = ring;
+  std::sort(ring.begin(), ring.end());
+  CHECK(Ints(ring.begin(), ring.end()) == Ints{1, 2, 3});
+  ring = std::move(copy);
+  CHECK(Ints(ring.begin(), ring.end()) == Ints{3, 1, 2});
+}
+
+TEST_CASE("a ring can overwrite an element with a copy of it") {
+  RingBuffer<std::string> ring(1);
+  const std::string text(100, 'x');
+  CHECK_FALSE(ring.PushOverwrite(text));
+  CHECK(ring.PushOverwrite(ring[0]));
+  CHECK(ring[0] == text);
+}
+
+TEST_CASE("a refused event is not moved from") {
+  RingBuffer<Owned> ring(0);
+  EventQueue<Owned> queue({.capacity = 1, .overflow = Overflow::kReject});
+  CHECK(queue.Post(std::make_unique<int>(1)) == PostResult::kQueued);
+  Owned event = std::make_unique<int>(2);
+  // NOLINTBEGIN(bugprone-use-after-move)
+  CHECK_FALSE(ring.TryPush(std::move(event)));
+  CHECK(queue.Post(std::move(event)) == PostResult::kFull);
+  CHECK(queue.Emplace(std::move(event)) == PostResult::kFull);
+  queue.Close();
+  CHECK(queue.Post(std::move(event)) == PostResult::kClosed);
+  CHECK(event != nullptr);
+  // NOLINTEND(bugprone-use-after-move)
+  CHECK(queue.Stats().rejected == 3);
+  CHECK(queue.IsClosed());
+  CHECK(**queue.WaitPop() == 1);
+  CHECK_FALSE(queue.WaitPop().has_value());
+}
+
+TEST_CASE("a queue holds exactly its capacity") {
+  for (const int capacity : {0, 1, 3, 1000, 2048}) {
+    const auto size = static_cast<std::size_t>(capacity);
+    EventQueue<int> fixed({.capacity = size, .overflow = Overflow::kReject});
+    PostRange(fixed, 1, capacity);
+    CHECK(fixed.Post(0) == PostResult::kFull);
+    CHECK(fixed.size() == size);
+  }
+}
+
+TEST_CASE("a queue doubles up to max_capacity, and then refuses and counts") {
+  EventQueue<int> queue({.capacity = 4, .max_capacity = 10});
+  PostRange(queue, 1, 5);
+  CHECK(queue.capacity() == 8);
+  PostRange(queue, 6, 10);
+  CHECK(queue.Post(11) == PostResult::kFull);
+  CHECK(queue.Stats().rejected == 1);
+  CHECK(queue.size() == 10);
+  CHECK(EventQueue<int>({.max_capacity = 10}).capacity() == 10);
+}
+
+TEST_CASE("a capacity that no memory could hold is refused at once") {
+  const EventOptions options{.capacity = SIZE_MAX, .overflow = Overflow::kReject};
+  CHECK_THROWS_AS(EventQueue<Sound>{options}, std::bad_alloc);
+  CHECK_THROWS_AS(RingBuffer<Sound>{SIZE_MAX / 2}, std::bad_alloc);
+}
+
+TEST_CASE("the event in hand stays valid while its handler posts, also with its key") {
+  EventQueue<Sound> queue({.capacity = 1});
+  queue.Post({7, 1});
+  const std::size_t count = queue.Drain([&](Sound& sound) {
+    for (int id = 0; id < 100; ++id) CHECK(queue.Post({id, 50}) == PostResult::kQueued);
+    CHECK(queue.Drain([](Sound&) { FAIL("nested"); }) == 0);
+    CHECK(queue.DrainBatch([](std::span<Sound>) { FAIL("nested"); }) == 0);
+    CHECK(sound == Sound{7, 1});
+  });
+  CHECK(count == 1);
+  CHECK(PopAll(queue).size() == 100);
+}
+
+TEST_CASE("with no free channel in mid-drain, the sounds that wait merge with later ones") {
+  EventQueue<Sound> queue;
+  for (int id = 1; id <= 4; ++id) queue.Post({id, 10});
+  int free_channels = 2;
+  const std::size_t started = queue.Drain([&](Sound&) {
+    if (free_channels-- > 0) return Consume::kDone;
+    queue.Post({5, 10});
+    queue.Post({4, 90});
+    return Consume::kStop;
+  });
+  CHECK(started == 2);
+  CHECK(queue.Post({3, 20}) == PostResult::kMerged);
+  CHECK(PopAll(queue) == Sounds{{3, 20}, {4, 90}, {5, 10}});
+  CHECK(queue.Stats().merged == 2);
+}
+
+TEST_CASE("handlers that keep everything while posting more don't fill memory") {
+  EventQueue<int> queue({.capacity = 4, .overflow = Overflow::kReject, .max_capacity = 16});
+  queue.Post(0);
+  for (int frame = 0; frame < 60; ++frame) {
+    queue.Drain([&](int&) {
+      PostRange(queue, 1, 4);
+      return Consume::kStop;
+    });
+  }
+  CHECK(queue.size() > 4);
+  CHECK(queue.size() <= 5 * 16);
+}
+
+TEST_CASE("a constructor that throws costs no event") {
+  struct Fussy {
+    explicit Fussy(int v) : value(v) {
+      if (v < 0) throw Failure{};
+    }
+    int value;
+  };
+  EventQueue<Fussy> queue({.capacity = 1, .overflow = Overflow::kDropOldest});
+  CHECK_THROWS_AS(queue.Emplace(-1), Failure);
+  queue.Emplace(1);
+  CHECK_THROWS_AS(queue.Emplace(-1), Failure);
+  CHECK(queue.Stats().posted == 1);
+  CHECK(queue.TryPop()->value == 1);
+}
+
+TEST_CASE("a dropped event's destructor may use the queue") {
+  EventQueue<std::shared_ptr<void>> queue({.capacity = 1, .overflow = Overflow::kDropOldest});
+  std::size_t seen = 0;
+  queue.Emplace(&seen, [&](void*) { seen = queue.size(); });
+  queue.Emplace();
+  CHECK(seen == 1);
+}
+
+TEST_CASE("keys may be strings, pairs and over-aligned events' members") {
+  struct alignas(256) Edit {
+    PooledString file;
+    int line, count;
+    [[nodiscard]] std::pair<std::string_view, int> MergeKey() const { return {file, line}; }
+    void Merge(const Edit& newer) { count += newer.count; }
+  };
+  EventQueue<Edit> queue({.capacity = 1});
+  for (int i = 0; i < 60; ++i) queue.Emplace(i % 2 == 0 ? "a.txt" : "б.txt", i % 3, 1);
+  const std::size_t count = queue.Drain([](Edit& edit) {
+    CHECK(edit.count == 10);
+    CHECK(reinterpret_cast<std::uintptr_t>(&edit) % 256 == 0);
+  });
+  CHECK(count == 6);
+}
+
+TEST_CASE("PostAll queues or merges in order, up to the first refusal") {
+  Ints values(100);
+  std::iota(values.begin(), values.end(), 0);
+  EventQueue<int> growing({.capacity = 3});
+  CHECK(growing.PostAll(values) == 100);
+  CHECK(PopAll(growing) == values);
+
+  EventQueue<int> fixed({.capacity = 3, .overflow = Overflow::kReject});
+  fixed.Post(-1);
+  for (int round = 0; round < 10; ++round) {
+    CHECK(fixed.PostAll(values) == 2);
+    CHECK(fixed.TryPop() == (round == 0 ? -1 : 1));
+    CHECK(fixed.TryPop() == 0);
+  }
+
+  EventQueue<Sound> sounds({});
+  CHECK(sounds.PostAll(Sounds{{1, 1}, {2, 2}, {1, 3}}) == 3);
+  CHECK(PopAll(sounds) == Sounds{{1, 3}, {2, 2}});
+}
+
+TEST_CASE("the trace hook sees every way out of a queue") {
+  Ints traced;
+  EventQueue<int> queue({.trace = [&](const Delivery& delivery) {
+    CHECK(delivery.type == "int");
+    CHECK(delivery.As<float>() == nullptr);
+    traced.push_back(*delivery.As<int>());
+  }});
+  PostRange(queue, 1, 6);
+  queue.Drain([](int&) {}, 2);
+  queue.DrainBatch([](std::span<int>) {}, 2);
+  CHECK(queue.TryPop() == 5);
+  CHECK(queue.WaitPop() == 6);
+  CHECK(traced == Ints{1, 2, 3, 4, 5, 6});
+}
+
+TEST_CASE("a chain is reported when it passes max_chain, once, and a later one again") {
+  int reports = 0;
+  EventQueue<int> queue({.max_chain = 5, .on_feedback_loop = [&](const FeedbackLoop& loop) {
+                           CHECK(loop.length == 6);
+                           ++reports;
+                         }});
+  const auto count_down = [&](int left) {
+    if (left > 0) queue.Post(left - 1);
+  };
+  const auto run_chain = [&](int length) {
+    queue.Post(length);
+    while (!queue.empty()) {
+      queue.Drain([](int&) { return Consume::kRetryLater; });
+      queue.Drain(count_down);
+      queue.DrainBatch([&](std::span<int> all) { count_down(all[0]); });
+    }
+  };
+  run_chain(5);
+  CHECK(reports == 0);
+  run_chain(6);
+  CHECK(reports == 1);
+  run_chain(100);
+  CHECK(reports == 2);
+}
+
+TEST_CASE("short chains in every frame are not a loop") {
+  EventQueue<int> queue(
+      {.max_chain = 2, .on_feedback_loop = [](const FeedbackLoop&) { FAIL("false alarm"); }});
+  const auto count_down = [&](int left) {
+    if (left > 0) queue.Post(left - 1);
+  };
+  for (int frame = 0; frame < 100; ++frame) {
+    queue.Post(2);
+    if (frame < 50) {
+      queue.Drain(count_down);
+    } else {
+      queue.DrainBatch([&](std::span<int>) { queue.Post(0); });
+    }
+  }
+  CHECK(queue.Stats().posted > 200);
+}
+
+}  // namespace
+}  // namespace stillframe::test
