@@ -82,11 +82,14 @@ void NormalizeInPlace(benchmark::State& state, const std::vector<std::string>& t
   }
 }
 
-void AddLong(const std::string& kind, std::string_view line_end) {
-  const std::vector<std::string> texts = {Lines(65536, line_end, 1), Lines(65536, line_end, 2)};
+// A branch predictor learns where the lines of a text end if it sees the text often enough. Sixteen
+// texts are too many for that, as fresh text would be.
+void AddLong(const std::string& kind, std::string_view line_end, unsigned count) {
+  std::vector<std::string> texts(count);
+  for (unsigned i = 0; i < count; ++i) texts[i] = Lines(65536, line_end, i);
   const std::string set = "SetText, 64 KiB " + kind;
   CompareSet(set, texts, 1);
-  CompareSet(set + ", unchanged", {texts[0]}, 1);
+  CompareSet(set + ", unchanged", texts, count);
   const std::string in_place = "NormalizeNewlines, 64 KiB " + kind;
   AddManuallyTimed(in_place, "stillframe", [=](benchmark::State& state) {
     NormalizeInPlace(state, texts, [](std::string& text) { return NormalizeNewlines(text); });
@@ -190,8 +193,9 @@ void AddSnapshots() {
 
 [[maybe_unused]] const bool registered = [] {
   AddShort();
-  AddLong("of CRLF lines", "\r\n");
-  AddLong("with no CR", "\n");
+  AddLong("of CRLF lines, 16 texts", "\r\n", 16);
+  AddLong("of CRLF lines, 2 texts", "\r\n", 2);
+  AddLong("with no CR", "\n", 2);
   AddPieces(1, 32);
   AddPieces(10, 32);
   AddPieces(1, 1000);

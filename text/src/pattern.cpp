@@ -2,7 +2,6 @@
 #include <stillframe/text/pattern.h>
 #include <stillframe/text/short_text.h>
 
-#include <algorithm>
 #include <atomic>
 #include <cstring>
 
@@ -44,7 +43,7 @@ bool FormatterAccepts(const PatternArgument& argument, std::string_view options)
   constexpr std::size_t kProbes = 8;
   static constinit std::atomic<std::size_t> refused[kEntries];
   const std::size_t key = (std::hash<std::string_view>{}(options) ^
-                           reinterpret_cast<std::uintptr_t>(argument.accepts)) |
+                           reinterpret_cast<std::uintptr_t>(argument.type->accepts)) |
                           1;
   std::atomic<std::size_t>* entry = nullptr;
   for (std::size_t probe = 0; probe < kProbes; ++probe) {
@@ -54,11 +53,16 @@ bool FormatterAccepts(const PatternArgument& argument, std::string_view options)
     if (found == 0) break;
   }
   try {
-    return argument.accepts(options);
+    return argument.type->accepts(options);
   } catch (const fmt::format_error&) {
     entry->store(key, std::memory_order_relaxed);
     return false;
   }
+}
+
+template <class T>
+const T& Read(const PatternArgument& argument) {
+  return *static_cast<const T*>(argument.object);
 }
 
 class Renderer {
@@ -67,8 +71,8 @@ class Renderer {
       : out_(out), reader_(pattern), arguments_(arguments) {}
 
   PatternError Run() {
-    PatternPiece piece;
     while (!reader_.AtEnd()) {
+      PatternPiece piece;
       PatternError error = reader_.Next(piece);
       Put(out_, piece.literal);
       if (error == PatternError::kNone && piece.argument != PatternPiece::kNone)
@@ -98,21 +102,24 @@ class Renderer {
 
   static void PutInteger(Scratch& out, const PatternArgument& argument) {
     PutAtMost(out, kMaxIntegerSize, [&](char* end) {
-      return argument.kind == ArgumentKind::kSigned
-                 ? WriteInteger(end, static_cast<std::int64_t>(argument.integer))
-                 : WriteInteger(end, argument.integer);
+      // Most numbers are small, and fmt writes those faster as 32 bits.
+      const auto bits = Read<std::uint64_t>(argument);
+      if (bits <= UINT32_MAX) return WriteInteger(end, static_cast<std::uint32_t>(bits));
+      return argument.type->kind == ArgumentKind::kSigned
+                 ? WriteInteger(end, static_cast<std::int64_t>(bits))
+                 : WriteInteger(end, bits);
     });
   }
 
   static bool IsInteger(const PatternArgument& argument) {
-    return argument.kind == ArgumentKind::kSigned || argument.kind == ArgumentKind::kUnsigned;
+    return argument.type->layout == ErasedType::kInteger;
   }
 
   [[nodiscard]] const PatternArgument* Find(const PatternPiece& piece) const {
     if (piece.argument < arguments_.size()) return &arguments_[piece.argument];
     if (piece.argument != PatternPiece::kNamed) return nullptr;
     for (const PatternArgument& argument : arguments_) {
-      if (argument.name == piece.name) return &argument;
+      if (argument.name != nullptr && *argument.name == piece.name) return &argument;
     }
     return nullptr;
   }
@@ -126,14 +133,13 @@ class Renderer {
     if (argument == nullptr) return NotFound(piece);
     if (!piece.options.empty()) {
       const std::string_view options(piece.options.data(), piece.options.size() + 1);
-      return std::find(options.begin(), options.end(), '{') == options.end()
-                 ? FieldWithOptions(*argument, options)
-                 : FieldWithNestedFields(*argument, options);
+      return !piece.nested ? FieldWithOptions(*argument, options)
+                           : FieldWithNestedFields(*argument, options);
     }
     if (IsInteger(*argument)) {
       PutInteger(out_, *argument);
-    } else if (argument->direct && argument->kind == ArgumentKind::kText) {
-      Put(out_, *static_cast<const std::string_view*>(argument->object));
+    } else if (argument->type->layout == ErasedType::kStringView) {
+      Put(out_, Read<std::string_view>(*argument));
     } else {
       return ThroughFmt(*argument, "}");
     }
@@ -152,7 +158,7 @@ class Renderer {
         return error;
       const PatternArgument* argument = Find(nested);
       if (argument == nullptr) return NotFound(nested);
-      if (!IsInteger(*argument) || argument->integer > INT64_MAX)
+      if (!IsInteger(*argument) || Read<std::uint64_t>(*argument) > INT64_MAX)
         return PatternError::kBadNestedField;
       Put(resolved, options.substr(0, open));
       options.remove_prefix(close + 1);
@@ -165,7 +171,7 @@ class Renderer {
         return PatternError::kBadOptions;
       }
       // A width of 0 would read as the flag for zero padding.
-      if (argument->integer != 0 || is_precision) PutInteger(resolved, *argument);
+      if (Read<std::uint64_t>(*argument) != 0 || is_precision) PutInteger(resolved, *argument);
     }
     Put(resolved, options);
     return FieldWithOptions(outer, {resolved.data(), resolved.size()});
@@ -176,23 +182,26 @@ class Renderer {
     if (options.width > kMaxFieldWidth) return PatternError::kTooWide;
     if (options.precision > kMaxPrecision) return PatternError::kTooPrecise;
     // A type that fmt converts to another has no formatter of its own to ask: mostly an enum.
-    const bool converted = argument.kind == ArgumentKind::kCustom && argument.accepts == nullptr;
-    if (!options.Suits(converted ? ArgumentKind::kUnsigned : argument.kind) ||
-        (argument.accepts != nullptr && !FormatterAccepts(argument, text))) {
+    const bool converted =
+        argument.type->kind == ArgumentKind::kCustom && argument.type->accepts == nullptr;
+    if (!options.Suits(converted ? ArgumentKind::kUnsigned : argument.type->kind) ||
+        (argument.type->accepts != nullptr && !FormatterAccepts(argument, text))) {
       return PatternError::kBadOptions;
     }
-    if (!argument.direct || argument.kind != ArgumentKind::kFloat || !options.IsPlainFixed()) {
+    const bool is_float = argument.type->layout == ErasedType::kFloat;
+    if (!options.IsPlainFixed() || !(is_float || argument.type->layout == ErasedType::kDouble)) {
       return ThroughFmt(argument, text);
     }
+    const double real = is_float ? Read<float>(argument) : Read<double>(argument);
     PutAtMost(out_, kMaxFixedSize, [&](char* end) {
-      return WriteFixed(end, argument.real, static_cast<int>(options.precision), true);
+      return WriteFixed(end, real, static_cast<int>(options.precision), true);
     });
     return PatternError::kNone;
   }
 
   PatternError ThroughFmt(const PatternArgument& argument, std::string_view options) {
     try {
-      argument.format(out_, options, argument.object);
+      argument.type->format(out_, options, argument.object);
       return PatternError::kNone;
     } catch (const fmt::format_error&) {
       return PatternError::kFormatterFailed;

@@ -18,7 +18,8 @@ struct Overwritten {
 
 // Normalizes `text` over `old`, which has room for it. Writing starts at the first difference, so
 // that the comparison and the copy are one pass between them.
-Overwritten Overwrite(char* old, std::size_t old_size, std::string_view text) {
+STILLFRAME_ALWAYS_INLINE Overwritten Overwrite(char* old, std::size_t old_size,
+                                               std::string_view text) {
   // `old` has no CR, so the common prefix is normal already.
   std::size_t done = text.front() != *old ? 0
                                           : Kernels().common_prefix(

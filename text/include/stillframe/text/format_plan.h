@@ -103,16 +103,16 @@ constexpr std::uint64_t MemoId(std::string_view pattern, const ArgumentType* typ
   return bytes <= kMemoBytes ? hash | 1 : 0;
 }
 
-constexpr void PlanField(std::string_view text, const ArgumentType& type, FormatFacts& facts,
+constexpr void PlanField(const PatternPiece& piece, const ArgumentType& type, FormatFacts& facts,
                          FormatStep& step) noexcept {
   const bool integer = type.kind == ArgumentKind::kSigned || type.kind == ArgumentKind::kUnsigned;
   std::size_t max_size = type.max_size;
   std::size_t options_size = 0;
   bool direct = type.direct;
-  if (!text.empty()) {
+  if (const std::string_view text = piece.options; !text.empty()) {
     // The locale can change between two calls.
     if (text.find('L') != std::string_view::npos) facts.memo_id = 0;
-    const bool nested = text.find('{') != std::string_view::npos;
+    const bool nested = piece.nested;
     const FieldOptions options(text);
     if (!nested && !options.Suits(type.kind)) facts.error = PatternError::kBadOptions;
     const bool fixed = type.takes_fixed && options.IsPlainFixed();
@@ -160,7 +160,7 @@ constexpr void PlanSteps(std::string_view pattern, const ArgumentType* types, st
       return;
     }
     used |= std::uint64_t{1} << piece.argument % 64;
-    PlanField(piece.options, types[piece.argument], facts, step);
+    PlanField(piece, types[piece.argument], facts, step);
   }
   facts.injective = facts.injective && facts.direct && facts.memo_id != 0 &&
                     used == (std::uint64_t{1} << count) - 1;

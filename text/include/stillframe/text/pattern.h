@@ -7,6 +7,7 @@
 #include <stillframe/text/arguments.h>
 #include <stillframe/text/text_view.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -39,20 +40,21 @@ template <class T>
 
 namespace detail {
 
-struct PatternArgument {
+/// What the library needs to know of an argument's type.
+struct ErasedType {
   ArgumentKind kind;
-  std::string_view name;
-  const void* object;  // the prepared argument
+  // For the types that the library writes itself: how to read the argument.
+  enum : std::uint8_t { kOpaque, kInteger, kFloat, kDouble, kStringView } layout;
   // `options` include the '}' after them. Both functions may throw fmt::format_error.
   void (*format)(Scratch& out, std::string_view options, const void* object);
   // Only for kCustom, and null for a type that fmt converts to another.
   bool (*accepts)(std::string_view options);
-  // Where these can stand in for the argument, `direct` is set.
-  bool direct;
-  union {
-    std::uint64_t integer;
-    double real;
-  };
+};
+
+struct PatternArgument {
+  const ErasedType* type;
+  const void* object;
+  const std::string_view* name;  // or null
 };
 
 template <class T>
@@ -84,35 +86,48 @@ bool AcceptsOptions(std::string_view options) {
   return fmt::formatter<T>().parse(context) == context.end() - 1;
 }
 
-/// Keeps a prepared argument alive for the call.
+template <class T>
+inline constexpr ErasedType kErasedTypeOf = [] {
+  ErasedType type{kKindOf<T>, ErasedType::kOpaque, FormatErased<T>, nullptr};
+  if (IntegerArgument<T>) type.layout = ErasedType::kInteger;
+  if (std::is_same_v<T, float>) type.layout = ErasedType::kFloat;
+  if (std::is_same_v<T, double>) type.layout = ErasedType::kDouble;
+  if (std::is_same_v<T, std::string_view>) type.layout = ErasedType::kStringView;
+  if constexpr (kKindOf<T> == ArgumentKind::kCustom && HasFormatter<T>)
+    type.accepts = AcceptsOptions<T>;
+  return type;
+}();
+
+/// Keeps a prepared argument alive for the call. Integers are widened to 64 bits.
 template <class T>
 struct HeldArgument {
-  using Value = std::remove_cvref_t<Prepared<T>>;
+  using Wide = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
+  using Held = std::conditional_t<IntegerArgument<std::remove_cv_t<T>>, Wide, Prepared<T>>;
 
-  STILLFRAME_ALWAYS_INLINE explicit HeldArgument(const T& argument,
-                                                 std::string_view field = {}) noexcept
-      : value(Prepare(argument)), name(field) {}
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): fmt, too, takes a signed char for a number.
+  STILLFRAME_ALWAYS_INLINE explicit HeldArgument(const T& argument) noexcept
+      : value(Prepare(argument)) {}
 
   [[nodiscard]] STILLFRAME_ALWAYS_INLINE PatternArgument Erase() const noexcept {
-    constexpr bool kDirect = IntegerArgument<Value> || DoubleArgument<Value> || TextArgument<Value>;
-    PatternArgument erased{
-        kKindOf<Value>, name, std::addressof(value), FormatErased<Value>, nullptr, kDirect, {}};
-    if constexpr (IntegerArgument<Value>) erased.integer = static_cast<std::uint64_t>(+value);
-    if constexpr (DoubleArgument<Value>) erased.real = static_cast<double>(value);
-    if constexpr (kKindOf<Value> == ArgumentKind::kCustom && HasFormatter<Value>) {
-      erased.accepts = AcceptsOptions<Value>;
-    }
-    return erased;
+    return {&kErasedTypeOf<std::remove_cvref_t<Held>>, std::addressof(value), nullptr};
   }
 
-  Prepared<T> value;
-  std::string_view name;
+  Held value;
 };
 
 template <class T>
-struct HeldArgument<NamedArgument<T>> : HeldArgument<T> {
-  explicit HeldArgument(const NamedArgument<T>& named) noexcept
-      : HeldArgument<T>(named.value, named.name) {}
+struct HeldArgument<NamedArgument<T>> {
+  STILLFRAME_ALWAYS_INLINE explicit HeldArgument(const NamedArgument<T>& named) noexcept
+      : held(named.value), name(&named.name) {}
+
+  [[nodiscard]] STILLFRAME_ALWAYS_INLINE PatternArgument Erase() const noexcept {
+    PatternArgument erased = held.Erase();
+    erased.name = name;
+    return erased;
+  }
+
+  HeldArgument<T> held;
+  const std::string_view* name;
 };
 
 /// Fills `out` with the formatted text, or with the pattern itself if that is bad.
@@ -120,9 +135,10 @@ STILLFRAME_API PatternResult RenderErased(Scratch& out, std::string_view pattern
                                           std::span<const PatternArgument> arguments);
 
 template <class... Args>
-PatternResult RenderPattern(Scratch& out, TextView pattern, const HeldArgument<Args>&... held) {
-  const PatternArgument arguments[] = {held.Erase()..., {}};
-  return RenderErased(out, pattern.View(), {arguments, sizeof...(Args)});
+STILLFRAME_ALWAYS_INLINE PatternResult RenderPattern(Scratch& out, TextView pattern,
+                                                     const HeldArgument<Args>&... held) {
+  const std::array<PatternArgument, sizeof...(Args)> arguments = {held.Erase()...};
+  return RenderErased(out, pattern.View(), arguments);
 }
 
 }  // namespace detail

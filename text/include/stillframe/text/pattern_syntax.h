@@ -6,8 +6,10 @@
 #include <stillframe/text/short_text.h>
 #include <stillframe/text/utf8.h>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 #include <type_traits>
 
@@ -47,6 +49,7 @@ struct PatternPiece {
   std::size_t argument = kNone;  // an index, or one of the above
   std::string_view name;
   std::string_view options;  // after the colon
+  bool nested = false;       // the options hold fields of their own
 };
 
 constexpr bool IsDigit(char c) noexcept { return c >= '0' && c <= '9'; }
@@ -61,10 +64,20 @@ constexpr std::size_t ReadNumber(std::string_view text, std::size_t& at) noexcep
   return number;
 }
 
-template <class Word>
-STILLFRAME_ALWAYS_INLINE bool HasBrace(const char* text) noexcept {
-  const Word word = LoadWord<Word>(text);
-  return AnyBit(Matches(word, '{') | Matches(word, '}'));
+/// Moves `at` up to the next brace, or to within 16 bytes of the end. Needs little-endian words.
+STILLFRAME_ALWAYS_INLINE void SkipPlainText(const char* text, std::size_t size,
+                                            std::size_t& at) noexcept {
+  for (; size - at >= sizeof(Bytes16); at += sizeof(Bytes16)) {
+    const auto word = LoadWord<Bytes16>(text + at);
+    const Bytes16 braces = Matches(word, '{') | Matches(word, '}');
+    std::uint64_t halves[2];
+    std::memcpy(halves, &braces, sizeof halves);
+    if ((halves[0] | halves[1]) == 0) continue;
+    at += static_cast<std::size_t>(halves[0] != 0 ? std::countr_zero(halves[0])
+                                                  : 64 + std::countr_zero(halves[1])) /
+          8;
+    return;
+  }
 }
 
 template <char... kSet>
@@ -85,14 +98,10 @@ class PatternReader {
     const std::size_t size = pattern_.size();
     const std::size_t start = at_;
     std::size_t at = start;
-    if (!std::is_constant_evaluated()) {
-      while (size - at >= sizeof(Bytes16) && !HasBrace<Bytes16>(text + at)) at += sizeof(Bytes16);
-      while (size - at >= sizeof(std::uint32_t) && !HasBrace<std::uint32_t>(text + at))
-        at += sizeof(std::uint32_t);
-    }
+    if (!std::is_constant_evaluated()) SkipPlainText(text, size, at);
     while (at < size && text[at] != '{' && text[at] != '}') ++at;
     const bool doubled = at + 1 < size && text[at + 1] == text[at];
-    piece = {{text + start, at - start + (doubled ? 1 : 0)}, PatternPiece::kNone, {}, {}};
+    piece = {{text + start, at - start + (doubled ? 1 : 0)}, PatternPiece::kNone, {}, {}, false};
     at_ = doubled ? at + 2 : at;
     if (doubled || at == size) return PatternError::kNone;
 
@@ -103,7 +112,8 @@ class PatternReader {
     const std::size_t id_end = at;
     if (at < size && text[at] == ':') {
       for (int depth = 0; ++at < size && (text[at] != '}' || depth > 0);) {
-        depth += (text[at] == '{' ? 1 : 0) - (text[at] == '}' ? 1 : 0);
+        if (text[at] == '}') --depth;
+        if (text[at] == '{') piece.nested = ++depth > 0;
       }
       piece.options = {text + id_end + 1, at - id_end - 1};
     }

@@ -1,0 +1,5 @@
+stillframe_add_program(demo demo.cpp)
+target_link_libraries(demo PRIVATE stillframe::alloc_hooks)
+if(BUILD_TESTING)
+  add_test(NAME demo COMMAND demo)
+endif()
