@@ -23,6 +23,8 @@ include(cmake/Dependencies.cmake)
 add_library(stillframe)
 add_library(stillframe::stillframe ALIAS stillframe)
 stillframe_library_defaults(stillframe)
+set_target_properties(stillframe PROPERTIES VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_link_libraries(stillframe PUBLIC Threads::Threads)
 target_compile_definitions(stillframe PRIVATE STILLFRAME_BUILDING)
 if(BUILD_SHARED_LIBS)

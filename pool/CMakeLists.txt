@@ -10,11 +10,11 @@ target_sources(stillframe PRIVATE
   src/upstream.cpp)
 target_link_libraries(stillframe PRIVATE ${CMAKE_DL_LIBS})
 
-if(NOT STILLFRAME_USE_MIMALLOC)
-  target_sources(stillframe PRIVATE src/mimalloc_absent.cpp)
-else()
-  target_sources(stillframe PRIVATE src/mimalloc_loaded.cpp)
-  target_compile_definitions(stillframe PRIVATE
-    STILLFRAME_MIMALLOC_SONAME="$<TARGET_SONAME_FILE_NAME:mimalloc>"
-    STILLFRAME_MIMALLOC_PATH="$<TARGET_SONAME_FILE:mimalloc>")
+target_sources(stillframe PRIVATE src/mimalloc_${STILLFRAME_MIMALLOC_USE}.cpp)
+if(STILLFRAME_MIMALLOC_USE STREQUAL linked)
+  target_link_libraries(stillframe PRIVATE mimalloc-static)
+elseif(STILLFRAME_MIMALLOC_USE STREQUAL loaded)
+  set_property(SOURCE src/mimalloc_loaded.cpp TARGET_DIRECTORY stillframe APPEND PROPERTY
+               COMPILE_DEFINITIONS STILLFRAME_MIMALLOC_SONAME="$<TARGET_SONAME_FILE_NAME:mimalloc>"
+                                   STILLFRAME_MIMALLOC_PATH="$<TARGET_SONAME_FILE:mimalloc>")
 endif()

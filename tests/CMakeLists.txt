@@ -27,4 +27,9 @@ function(stillframe_add_death_test name regex)
                    -P ${PROJECT_SOURCE_DIR}/tests/support/ExpectFailure.cmake)
 endfunction()
 
+add_test(NAME docs_are_compiled COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+                                        -P ${CMAKE_CURRENT_SOURCE_DIR}/support/CheckDocs.cmake)
+add_test(NAME includes_point_downward COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+                                              -P ${CMAKE_CURRENT_SOURCE_DIR}/support/CheckLayers.cmake)
+
 stillframe_add_module_folders()

@@ -1,4 +1,4 @@
-stillframe_add_test(pool_test array_pool_test.cpp containers_test.cpp threads_test.cpp)
+stillframe_add_test(pool_test array_pool_test.cpp containers_test.cpp docs_test.cpp threads_test.cpp)
 stillframe_add_test(pool_upstream_test upstream_test.cpp)
 
 stillframe_add_program(pool_static_lifetime static_lifetime.cpp)
