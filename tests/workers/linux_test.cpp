@@ -13,6 +13,7 @@
 
 #include "cgroup_quota.h"
 #include "support.h"
+#include "support/sanitizers.h"
 
 namespace stillframe::test {
 namespace {
@@ -60,7 +61,8 @@ TEST_CASE("threads start on first use, have names, sleep when idle and end with 
   WaitUntil([] { return WorkerStates().empty(); });
 }
 
-TEST_CASE("a pass doesn't wait for a worker that can't wake") {
+// TSan holds a signal back from a thread that is asleep in a system call.
+TEST_CASE("a pass doesn't wait for a worker that can't wake" * doctest::skip(kSanitized)) {
   static std::atomic<int> held;
   static std::atomic<bool> released;
   held = 0;
@@ -75,13 +77,7 @@ TEST_CASE("a pass doesn't wait for a worker that can't wake") {
   });
   pthread_kill(threads[1], SIGUSR1);
   pthread_kill(threads[2], SIGUSR1);
-  // TSan holds a signal back until its thread is awake, and may then deliver it inside a batch. So
-  // the workers are woken by a pass that ends before it has any.
-  WaitUntil([&] {
-    const auto cost = [](std::size_t i) { return i == 0 ? 1000 : throw i; };
-    CHECK_THROWS(workers.ForEach(Indices(200), cost, [](std::size_t) {}));
-    return held == 2;
-  });
+  WaitUntil([] { return held == 2; });
   for (int pass = 0; pass < 10; ++pass) {
     const PassReport report = workers.ForEach(items, kHeavy, [](std::size_t) {});
     CHECK(report.parallel);

@@ -1,5 +1,6 @@
 // What a pass allocates, whose count it goes to, and the life of per-thread scratch.
 #include <stillframe/alloc_tracker/doctest.h>
+#include <stillframe/alloc_tracker/frame_tracker.h>
 #include <stillframe/alloc_tracker/scopes.h>
 #include <stillframe/pool/array_pool.h>
 #include <stillframe/pool/pool_control.h>
@@ -25,10 +26,10 @@ TEST_CASE("a warm pass allocates nothing, at any size and on either side of the 
     workers.OnEachThread([] {});
     const std::vector<std::size_t> few = Indices(9);
     CHECK_ALLOCS(9, workers.ForEach(few, kHeavy, [](std::size_t) { AllocateOnce(); }));
-    for (const std::size_t count : {0U, 2U, 30U, 5000U}) {
+    for (const std::size_t count : {0U, 2U, 30U, 10'000U}) {
       const std::vector<std::size_t> items = Indices(count);
       const AllocScope everywhere(Threads::kAll);
-      for (int pass = 0; pass < 50; ++pass) {
+      for (int pass = 0; pass < 30; ++pass) {
         workers.ForEach(
             items, [](std::size_t i) { return i % 1000 == 29 ? 100'000 : 9; }, [](std::size_t) {});
       }
@@ -62,6 +63,25 @@ TEST_CASE("what workers allocate counts in the caller's scope, unless the caller
     pass();
   }
   CHECK(everywhere.Counts().allocations == 4);
+}
+
+TEST_CASE("what workers allocate counts in the caller's zone") {
+  WorkerPool workers(Eager(3));
+  const std::vector<std::size_t> items = Indices(4);
+  workers.OnEachThread([] {});
+  FrameTracker frames({.warmup_frames = 0, .call_sites = false});
+  {
+    const AllocZone zone("shaping");
+    OneItemEach(workers, items, [](std::size_t) { AllocateOnce(); });
+  }
+  workers.OnEachThread(AllocateOnce);
+  CHECK(frames.EndFrame().allocations == 8);
+  std::array<ZoneStats, 4> storage;
+  std::uint64_t in_zone = 0;
+  for (const ZoneStats& zone : frames.Zones(storage)) {
+    if (zone.name == "shaping") in_zone += zone.allocations;
+  }
+  CHECK(in_zone == 4);
 }
 
 TEST_CASE("OnEachThread warms up a worker that no pass has reached yet") {

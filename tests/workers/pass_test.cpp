@@ -95,7 +95,7 @@ TEST_CASE("each item runs once, with the same results, at any thread count") {
     WorkerPool workers(options);
     std::mt19937 random(7);
     for (int round = 0; round < 150; ++round) {
-      std::deque<Item> items(random() % (round % 10 == 0 ? 3000 : 20));
+      std::deque<Item> items(random() % (round % 25 == 0 ? 20'000 : round % 5 == 0 ? 1000 : 20));
       std::vector<std::size_t> expected;
       for (std::size_t i = 0; i < items.size(); ++i) {
         items[i] = {static_cast<unsigned>(random() % (random() % 50 == 0 ? 100'000 : 200)), 0};
@@ -109,6 +109,33 @@ TEST_CASE("each item runs once, with the same results, at any thread count") {
       for (const ItemFailure& failure : report.failures) failed.push_back(failure.index);
       REQUIRE(failed == expected);
       REQUIRE(std::all_of(items.begin(), items.end(), [](Item item) { return item.runs == 1; }));
+    }
+  }
+}
+
+TEST_CASE("among many tiny items a heavy one still goes first, and a cost function may throw") {
+  WorkerPool workers(Eager(3));
+  const std::thread::id caller = std::this_thread::get_id();
+  for (const int last_cost : {1, 1, 50'000, -1, 1}) {
+    std::vector<int> costs(20'000, 1);
+    costs.back() = last_cost;
+    const int* callers_first = nullptr;
+    const auto pass = [&] {
+      workers.ForEach(
+          costs, [](int cost) { return cost > 0 ? cost : throw cost; },
+          [&](int& cost) {
+            if (std::this_thread::get_id() == caller && !callers_first) callers_first = &cost;
+            --cost;
+          });
+    };
+    if (last_cost < 0) {
+      CHECK_THROWS_AS(pass(), int);
+      CHECK(std::count(costs.begin(), costs.end(), 1) == 19'999);
+    } else {
+      pass();
+      CHECK(std::count(costs.begin(), costs.end() - 1, 0) == 19'999);
+      CHECK(costs.back() == last_cost - 1);
+      CHECK(callers_first == (last_cost > 1 ? &costs.back() : &costs.front()));
     }
   }
 }

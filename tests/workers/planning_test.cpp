@@ -18,7 +18,9 @@ std::size_t CheckPlan(const std::vector<std::uint64_t>& costs, std::size_t first
   };
   ItemLoops<const std::uint64_t*, decltype(cost), decltype(cost)> loops{costs.data(), cost, cost};
   Plan plan(2);
-  plan.Make({&loops, costs.size(), decltype(loops)::Measure, nullptr}, first);
+  const Job job = {&loops, costs.size(), decltype(loops)::Measure, nullptr};
+  for (Batch& block : plan.Divide(job, first)) Plan::Weigh(job, block);
+  const bool sorted = plan.Sort(job);
 
   std::vector<int> expected(costs.size(), 1);
   std::fill_n(expected.begin(), first, 0);
@@ -33,11 +35,12 @@ std::size_t CheckPlan(const std::vector<std::uint64_t>& costs, std::size_t first
     }
     const bool alone = batch.end - batch.begin == 1;
     const bool light = sum <= plan.Cost() / 64 + 2 && costs.size() - first > plan.Blocks();
-    right = right && batch.begin < batch.end && sum == batch.cost && sum <= previous;
-    right = right && (alone || light);
+    right = right && batch.begin < batch.end && sum == batch.cost;
+    right = right && (sorted ? sum <= previous && (alone || light) : light);
     previous = sum;
   }
   CHECK(right);
+  CHECK((sorted || costs.size() >= Plan::kManyItems));
   CHECK(covered == expected);
   return calls;
 }

@@ -19,18 +19,17 @@ using namespace std::chrono_literals;
 // allowance, which is 0.7% of a core at 60 passes a second.
 constexpr Nanoseconds kLongestLinger = 60us;
 constexpr Nanoseconds kCrewLinger = 120us;
-constexpr Nanoseconds kLongestAlert = 1ms;
 
 // The caller's own wake-up would be added to the frame, so it holds out for longer.
 constexpr Nanoseconds kCallerSpin = 250us;
 
 }  // namespace
 
-Crew::Crew(const Admission& admission, std::size_t threads, std::size_t usable_cores)
+Crew::Crew(const Admission& admission, std::size_t threads)
     : admission_(admission),
       workers_(threads),
       linger_(std::min(kLongestLinger, kCrewLinger / std::max(static_cast<int>(threads), 1))),
-      crowded_(threads >= usable_cores) {
+      crowded_(threads >= AllowedCores()) {
   // A debugger's pause stalls every thread at once, and must not trip a NoAllocScope.
   mail_.stalls.reserve(2 * threads);
 }
@@ -57,17 +56,14 @@ bool Crew::Start() noexcept {
   return true;
 }
 
-void Crew::Alert() noexcept {
-  alert_until_.store(PreciseNow() + kLongestAlert, std::memory_order_relaxed);
-  Wake(started_);
-}
-
-Crew::Outcome Crew::Share(Pass& pass, std::span<const Batch> batches) noexcept {
+Crew::Outcome Crew::Share(Pass& pass, std::span<const Batch> batches, Order order) noexcept {
   // The first batch is the caller's, which is awake and has the warmest cache.
   const std::size_t offered = batches.size() - 1;
   Open(pass, batches, offered);
+  order_ = order;
+  taken_from_back_.store(0, std::memory_order_relaxed);
   unclaimed_.store(static_cast<std::int32_t>(offered));
-  alert_until_.store({}, std::memory_order_relaxed);
+
   const std::size_t awake = started_ - sleepers_.load();
   if (offered > awake) Wake(offered - awake);
 
@@ -75,6 +71,7 @@ Crew::Outcome Crew::Share(Pass& pass, std::span<const Batch> batches) noexcept {
   const Nanoseconds start = PreciseNow();
   std::uint32_t taken = 0;
   for (const Batch* batch = batches.data(); batch != nullptr; batch = Claim(), ++taken) {
+    if (order == kFromBothEnds) batch = &batches[taken];
     pass.RunOnCaller(batch->begin, batch->end);
     outcome.own_cost += batch->cost;
   }
@@ -95,6 +92,7 @@ std::size_t Crew::RunOnEach(Pass& pass) noexcept {
 void Crew::Open(Pass& pass, std::span<const Batch> batches, std::size_t for_workers) noexcept {
   pass_ = &pass;
   batches_ = batches;
+  caller_core_.store(CurrentCore(), std::memory_order_relaxed);
   alloc_context_ = CaptureAllocContext();
   // With the caller's rounding and denormal modes, a result doesn't depend on who computed it.
   std::fegetenv(&float_environment_);
@@ -113,7 +111,9 @@ void Crew::Wake(std::size_t wanted) noexcept {
 void Crew::AwaitWorkers() noexcept {
   // Acquire: the items' writes are visible once the count is seen at zero.
   if (unfinished_.load(std::memory_order_acquire) == 0) return;
-  for (const Nanoseconds end = PreciseNow() + kCallerSpin; PreciseNow() < end; Pause()) {
+  const bool core_is_wanted = WorkerNeedsThisCore();
+  for (const Nanoseconds end = PreciseNow() + kCallerSpin; PreciseNow() < end;) {
+    Pause(core_is_wanted);
     if (unfinished_.load(std::memory_order_acquire) == 0) return;
   }
   const Nanoseconds nap = std::clamp<Nanoseconds>(pass_->StallLimit() / 8, 1ms, 100ms);
@@ -150,7 +150,7 @@ void Crew::Serve(Worker& self) noexcept {
     if (self.summoned.load(std::memory_order_acquire)) {
       self.summoned.store(false, std::memory_order_relaxed);
       Help(self, &own, false);
-    } else if (const Batch* batch = Claim()) {
+    } else if (const Batch* batch = ClaimForWorker()) {
       Help(self, batch, true);
     } else {
       AwaitWork(self);
@@ -164,9 +164,9 @@ bool Crew::HasWork(const Worker& self) const noexcept {
 
 void Crew::AwaitWork(const Worker& self) noexcept {
   const Nanoseconds end = PreciseNow() + linger_;
-  while (PreciseNow() < std::max(end, alert_until_.load(std::memory_order_relaxed))) {
+  while (PreciseNow() < end) {
     if (HasWork(self)) return;
-    Pause();
+    Pause(CurrentCore() == caller_core_.load(std::memory_order_relaxed));
   }
   const std::uint32_t seen = wake_ups_.load();
   sleepers_.fetch_add(1);
@@ -178,11 +178,13 @@ void Crew::Help(Worker& self, const Batch* batch, bool claim_more) noexcept {
   // Batches are counted as finished only at the end, so every claim here is from the same pass.
   std::uint32_t taken = 0;
   {
+    self.core.store(CurrentCore(), std::memory_order_relaxed);
     const AdoptAllocContext adopt(alloc_context_);
     std::fesetenv(&float_environment_);
-    for (; batch != nullptr; batch = claim_more ? Claim() : nullptr, ++taken) {
+    for (; batch != nullptr; batch = claim_more ? ClaimForWorker() : nullptr, ++taken) {
       pass_->RunOnWorker(batch->begin, batch->end, self.progress, mail_);
     }
+    self.core.store(kNoCore, std::memory_order_relaxed);
     AbortIfForked();
     const AllocCounts counts = adopt.Counts();
     const std::lock_guard hold(mail_.lock);
@@ -199,8 +201,26 @@ const Batch* Crew::Claim() noexcept {
   return left > 0 ? &batches_[batches_.size() - static_cast<std::size_t>(left)] : nullptr;
 }
 
-void Crew::Pause() const noexcept {
-  if (crowded_) {
+const Batch* Crew::ClaimForWorker() noexcept {
+  const Batch* const batch = Claim();
+  if (batch == nullptr || order_ == kFromFront) return batch;
+  // There are as many claims as batches, so the two ends meet and never cross.
+  return &batches_.back() - taken_from_back_.fetch_add(1, std::memory_order_relaxed);
+}
+
+// The system sometimes queues a thread behind the one that woke it, where spinning only delays it.
+bool Crew::WorkerNeedsThisCore() const noexcept {
+  const int core = CurrentCore();
+  return std::any_of(workers_.begin(), workers_.end(), [=](const Worker& worker) {
+    return worker.summoned.load(std::memory_order_relaxed) ||
+           worker.core.load(std::memory_order_relaxed) == core;
+  });
+}
+
+// A yield is kept for when it helps one of ours: another program may keep the core for
+// milliseconds.
+void Crew::Pause(bool core_is_wanted) const noexcept {
+  if (crowded_ || core_is_wanted) {
     std::this_thread::yield();
   } else {
     CpuRelax();

@@ -33,16 +33,17 @@ class Crew {
     std::size_t threads = 1;
   };
 
-  Crew(const Admission& admission, std::size_t threads, std::size_t usable_cores);
+  /// From both ends, the caller starts at the front and the workers at the back. Pass after pass,
+  /// each then finds much the same items, still in its cache.
+  enum Order { kFromFront, kFromBothEnds };
+
+  Crew(const Admission& admission, std::size_t threads);
   ~Crew();
 
   /// Starts the threads that are missing. Returns whether all are running.
   [[nodiscard]] bool Start() noexcept;
 
-  /// Wakes the workers ahead of a pass that takes a while to plan. Share() ends the alert.
-  void Alert() noexcept;
-
-  Outcome Share(Pass& pass, std::span<const Batch> batches) noexcept;
+  Outcome Share(Pass& pass, std::span<const Batch> batches, Order order) noexcept;
 
   /// Runs item 0 on the caller and item i on the i-th started worker. Returns how many ran.
   std::size_t RunOnEach(Pass& pass) noexcept;
@@ -53,9 +54,12 @@ class Crew {
   void ReleaseMemory() noexcept { mail_.failures = PooledVector<ItemFailure>(); }
 
  private:
+  static constexpr int kNoCore = -2;
+
   struct alignas(kNoFalseSharing) Worker {
     Progress progress;
     std::atomic<bool> summoned = false;
+    std::atomic<int> core = kNoCore;  // while it holds a batch
     Crew* crew = nullptr;
     Thread thread;
   };
@@ -71,7 +75,9 @@ class Crew {
   void AwaitWork(const Worker& self) noexcept;
   void Help(Worker& self, const Batch* batch, bool claim_more) noexcept;
   const Batch* Claim() noexcept;
-  void Pause() const noexcept;
+  const Batch* ClaimForWorker() noexcept;
+  [[nodiscard]] bool WorkerNeedsThisCore() const noexcept;
+  void Pause(bool core_is_wanted) const noexcept;
 
   const Admission& admission_;
   std::vector<Worker> workers_;
@@ -82,12 +88,14 @@ class Crew {
   // The running pass. A worker may read these only while it holds a batch.
   Pass* pass_ = nullptr;
   std::span<const Batch> batches_;
+  Order order_ = kFromFront;
   AllocContext alloc_context_;
   std::fenv_t float_environment_ = {};
 
   alignas(kNoFalseSharing) std::atomic<std::int32_t> unclaimed_ = 0;  // may dip below 0
   std::atomic<bool> stopping_ = false;
-  std::atomic<Nanoseconds> alert_until_ = {};
+  std::atomic<int> caller_core_ = kNoCore;
+  std::atomic<std::size_t> taken_from_back_ = 0;
   std::atomic<std::uint32_t> sleepers_ = 0;
   std::atomic<std::uint32_t> wake_ups_ = 0;
 

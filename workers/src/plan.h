@@ -24,30 +24,50 @@ struct Batch {
 
 class Plan {
  public:
+  /// From here on, it matters more which core's cache holds a light block than when it runs.
+  static constexpr std::size_t kManyItems = 8192;
+
   explicit Plan(std::size_t cores) : blocks_(std::clamp<std::size_t>(cores * 16, 128, 1024)) {
     // Of two neighbouring cuts, one holds half a grain, so cutting adds at most blocks_ batches.
     batches_.reserve(2 * blocks_);
   }
 
-  /// Plans the items from `first` on, of which there is at least one. Never allocates.
-  void Make(const Job& job, std::size_t first) {
+  // A plan is made in three steps, none of which allocates.
+
+  /// Returns the blocks of the items from `first` on, of which there is at least one.
+  std::span<Batch> Divide(const Job& job, std::size_t first) {
     const std::size_t items = job.size - first;
-    const std::size_t blocks = std::min(items, blocks_);
-    batches_.clear();
+    batches_.resize(std::min(items, blocks_));
+    const std::size_t least = items / batches_.size();
+    const std::size_t longer = items % batches_.size();
+    for (std::size_t i = 0, begin = first; i < batches_.size(); begin = batches_[i++].end) {
+      batches_[i] = {begin, begin + least + (i < longer ? 1 : 0), 0};
+    }
+    return batches_;
+  }
+
+  /// Different blocks may be weighed at once.
+  static void Weigh(const Job& job, Batch& block) {
+    block.cost = Measure(job, block.begin, block.end);
+  }
+
+  /// Returns false if the blocks are all light, and so were left in the order of their items.
+  bool Sort(const Job& job) {
+    const std::size_t blocks = batches_.size();
     cost_ = 0;
-    for (std::size_t i = 0, begin = first; i < blocks; ++i) {
-      const std::size_t end = begin + items / blocks + (i < items % blocks ? 1 : 0);
-      batches_.push_back({begin, end, Measure(job, begin, end)});
-      cost_ += batches_.back().cost;
-      begin = end;
-    }
+    for (const Batch& block : batches_) cost_ += block.cost;
     const std::uint64_t grain = 2 * (cost_ / blocks + 1);
+    bool sort = batches_.back().end - batches_.front().begin < kManyItems;
     for (std::size_t i = 0; i < blocks; ++i) {
-      if (batches_[i].cost > grain) Cut(job, batches_[i], grain);
+      if (batches_[i].cost <= grain) continue;
+      Cut(job, batches_[i], grain);
+      sort = true;
     }
+    if (!sort) return false;
     std::sort(batches_.begin(), batches_.end(), [](const Batch& a, const Batch& b) {
       return a.cost != b.cost ? a.cost > b.cost : a.begin < b.begin;
     });
+    return true;
   }
 
   [[nodiscard]] std::span<const Batch> Batches() const { return batches_; }

@@ -24,6 +24,12 @@ inline Nanoseconds PreciseNow() noexcept {
 Nanoseconds CoarseNow() noexcept;
 Nanoseconds CoarseTick() noexcept;
 
+/// The cores in the affinity mask, whatever the quota. At least 1.
+std::size_t AllowedCores() noexcept;
+
+/// The core that this thread is on, or -1.
+int CurrentCore() noexcept;
+
 struct Thread {
   void (*main)(void* argument) = nullptr;
   void* argument = nullptr;

@@ -16,12 +16,7 @@
 namespace stillframe {
 
 std::size_t UsableCores() {
-  // One cpu_set_t holds 1,024 cores, and the kernel refuses a mask shorter than its own.
-  std::array<cpu_set_t, 8> mask = {};
-  const long allowed = sched_getaffinity(0, sizeof(mask), mask.data()) == 0
-                           ? CPU_COUNT_S(sizeof(mask), mask.data())
-                           : sysconf(_SC_NPROCESSORS_ONLN);
-  return std::min(static_cast<std::uint64_t>(std::max(allowed, 1L)), detail::cgroup::CpuQuota(""));
+  return std::min<std::uint64_t>(detail::AllowedCores(), detail::cgroup::CpuQuota(""));
 }
 
 namespace detail {
@@ -44,6 +39,17 @@ Nanoseconds CoarseTick() noexcept {
   clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
   return FromTimespec(tick);
 }
+
+std::size_t AllowedCores() noexcept {
+  // One cpu_set_t holds 1,024 cores, and the kernel refuses a mask shorter than its own.
+  std::array<cpu_set_t, 8> mask = {};
+  const long allowed = sched_getaffinity(0, sizeof(mask), mask.data()) == 0
+                           ? CPU_COUNT_S(sizeof(mask), mask.data())
+                           : sysconf(_SC_NPROCESSORS_ONLN);
+  return static_cast<std::size_t>(std::max(allowed, 1L));
+}
+
+int CurrentCore() noexcept { return sched_getcpu(); }
 
 bool StartThread(Thread& thread, const char* name) noexcept {
   const auto main = [](void* self) -> void* {

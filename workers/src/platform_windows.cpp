@@ -40,14 +40,8 @@ void NameThread(HANDLE thread, const char* name) {
 }  // namespace
 
 std::size_t UsableCores() {
-  const std::size_t machine = GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
-  // The mask is 0 for a process that spans processor groups.
-  DWORD_PTR process = 0;
-  DWORD_PTR system = 0;
-  GetProcessAffinityMask(GetCurrentProcess(), &process, &system);
-  const std::size_t allowed =
-      process != 0 ? static_cast<std::size_t>(std::popcount(process)) : machine;
-  return std::max<std::size_t>(std::min(allowed, CapByJob(machine)), 1);
+  const std::size_t cap = CapByJob(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS));
+  return std::clamp<std::size_t>(cap, 1, detail::AllowedCores());
 }
 
 namespace detail {
@@ -55,6 +49,17 @@ namespace detail {
 Nanoseconds CoarseNow() noexcept { return std::chrono::milliseconds(GetTickCount64()); }
 
 Nanoseconds CoarseTick() noexcept { return std::chrono::milliseconds(16); }
+
+std::size_t AllowedCores() noexcept {
+  // The mask is 0 for a process that spans processor groups.
+  DWORD_PTR process = 0;
+  DWORD_PTR system = 0;
+  GetProcessAffinityMask(GetCurrentProcess(), &process, &system);
+  if (process != 0) return static_cast<std::size_t>(std::popcount(process));
+  return std::max<std::size_t>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS), 1);
+}
+
+int CurrentCore() noexcept { return static_cast<int>(GetCurrentProcessorNumber()); }
 
 bool StartThread(Thread& thread, const char* name) noexcept {
   const auto main = [](void* self) -> unsigned {

@@ -3,8 +3,12 @@
 
 #include <stillframe/workers/job.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <vector>
 
 #include "crew.h"
 #include "pass.h"
@@ -21,17 +25,18 @@ class Scheduler {
     std::size_t threads = 1;
   };
 
-  Scheduler(Crew& crew, std::size_t cores, bool always_wake)
-      : crew_(crew), plan_(cores), always_wake_(always_wake) {}
+  Scheduler(Crew& crew, std::size_t cores, const WorkerOptions& options)
+      : crew_(crew), plan_(cores), options_(options), block_numbers_(plan_.Blocks()) {
+    for (std::size_t i = 0; i < block_numbers_.size(); ++i) block_numbers_[i] = {i, i + 1, 0};
+  }
 
   Result Run(const Job& job, Pass& pass) {
     CallHistory& history = advisor_.History(reinterpret_cast<std::uintptr_t>(job.run));
+    // A large job that is sure to be shared is spared one round of adding up its costs.
     const bool large = job.size > plan_.Blocks();
     Result result;
-    if (always_wake_ || !history.IsKnown() ||
+    if (options_.always_wake || !history.IsKnown() ||
         (large && history.PredictByCount(job.size) > CallHistory::kAlwaysPays)) {
-      // Adding up this many costs takes about as long as waking up.
-      if (large) crew_.Alert();
       result = RunShared(job, pass, 0);
       history.RecordWork(result.work, plan_.Cost(), job.size);
     } else {
@@ -81,17 +86,49 @@ class Scheduler {
   }
 
   Result RunShared(const Job& job, Pass& pass, std::size_t first) {
-    plan_.Make(job, first);
-    const Crew::Outcome outcome = crew_.Share(pass, plan_.Batches());
+    const std::span<Batch> blocks = plan_.Divide(job, first);
+    if (job.size - first < Plan::kManyItems || !WeighTogether(job, blocks)) {
+      for (Batch& block : blocks) Plan::Weigh(job, block);
+    }
+    const Crew::Order order = plan_.Sort(job) ? Crew::kFromFront : Crew::kFromBothEnds;
+    const Crew::Outcome outcome = crew_.Share(pass, plan_.Batches(), order);
     // Scaled up from the caller's share, whose time holds neither the wake-up nor the wait.
     const float scale =
         static_cast<float>(plan_.Cost() + 1) / static_cast<float>(outcome.own_cost + 1);
     return {ToFloat(outcome.own_time) * scale, outcome.threads};
   }
 
+  /// One thread would spend a third of a pass of tiny items on their costs, mostly in fetching them
+  /// from the others' caches. Returns false if the cost function threw: it is then asked again, on
+  /// the thread that can take the exception.
+  bool WeighTogether(const Job& job, std::span<Batch> blocks) {
+    struct Weighing {
+      const Job& job;
+      std::span<Batch> blocks;
+      std::atomic<bool> threw = false;
+    } weighing{job, blocks};
+    const Job weigh = {
+        &weighing, blocks.size(), nullptr,
+        [](void* context, std::size_t begin, std::size_t end, std::atomic<std::size_t>&) {
+          Weighing& self = *static_cast<Weighing*>(context);
+          try {
+            Plan::Weigh(self.job, self.blocks[begin]);
+          } catch (...) {
+            self.threw = true;
+          }
+          return end;
+        }};
+    const PassRules no_stalls = {options_, kForever};
+    PassReport unused;
+    Pass pass(weigh, no_stalls, unused, false);
+    crew_.Share(pass, block_numbers_, Crew::kFromBothEnds);
+    return !weighing.threw;
+  }
+
   Crew& crew_;
   Plan plan_;
-  const bool always_wake_;
+  const WorkerOptions& options_;
+  std::vector<Batch> block_numbers_;
   Nanoseconds last_end_ = {};
   WakeAdvisor advisor_;
 };

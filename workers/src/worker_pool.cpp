@@ -42,8 +42,10 @@ class QuickCall {
   bool quick_;
 };
 
-// From here up, a clock reading adds about 2% to an item.
-constexpr float kQuickItemNanoseconds = 250;
+// From here up, a clock reading adds under 1% to an item.
+constexpr float kQuickItemNanoseconds = 1000;
+// For this many, it adds under a microsecond to the pass.
+constexpr std::size_t kFewItems = 128;
 
 struct ClearFlag {
   void operator()(std::atomic<bool>* flag) const { flag->store(false, std::memory_order_release); }
@@ -60,13 +62,14 @@ Nanoseconds StallLimit(Nanoseconds stall_after) {
 
 class WorkerPoolState {
  public:
-  WorkerPoolState(WorkerOptions options, std::size_t usable_cores)
+  explicit WorkerPoolState(WorkerOptions options)
       : options_(std::move(options)),
         rules_{options_, StallLimit(options_.stall_after)},
-        threads_(options_.threads.value_or(std::min(usable_cores - 1, kMaxWorkerThreads))),
+        threads_(options_.threads ? *options_.threads
+                                  : std::min(UsableCores() - 1, kMaxWorkerThreads)),
         parallel_(options_.parallel),
-        crew_(admission_, threads_ <= kMaxWorkerThreads ? threads_ : 0, usable_cores),
-        scheduler_(crew_, std::min(threads_, kMaxWorkerThreads) + 1, options_.always_wake) {}
+        crew_(admission_, threads_ <= kMaxWorkerThreads ? threads_ : 0),
+        scheduler_(crew_, std::min(threads_, kMaxWorkerThreads) + 1, options_) {}
 
   STILLFRAME_ALWAYS_INLINE PassReport RunItems(const Job& job) {
     PassReport report;
@@ -81,7 +84,7 @@ class WorkerPoolState {
       quick.Set(!pass.Stalled());
     } else {
       const float work = RunCostly(job, pass, ticket, report);
-      quick.Set(!pass.Stalled() && work < kQuickItemNanoseconds * static_cast<float>(job.size));
+      quick.Set(!pass.Stalled() && job.size > kFewItems && work < kQuickItemNanoseconds * static_cast<float>(job.size));
     }
     pass.Finish();
     return report;
@@ -195,7 +198,7 @@ class WorkerPoolState {
 WorkerPool::WorkerPool() : WorkerPool(WorkerOptions()) {}
 
 WorkerPool::WorkerPool(WorkerOptions options)
-    : state_(new detail::WorkerPoolState(std::move(options), UsableCores())) {}
+    : state_(new detail::WorkerPoolState(std::move(options))) {}
 
 WorkerPool::~WorkerPool() {
   detail::LocalValues::ForgetPool(state_);

@@ -36,8 +36,9 @@ class STILLFRAME_API WorkerPool {
   /// Calls `body(item)` once for each item of a sized random-access range, and returns when all
   /// have ended. `body` returns void or bool, and fails by throwing or by returning false.
   ///
-  /// `cost(item)` is a cheap estimate, such as a text's length. It is called on this thread only,
-  /// perhaps more than once for an item, and never while an item runs.
+  /// `cost(item)` is a cheap estimate, such as a text's length. It may be asked more than once for
+  /// an item, and in a range of thousands, by several threads at once, but never while an item
+  /// runs.
   ///
   /// Makes no allocation once warm. Throws what `cost`, `on_failure` or `on_stall` throws, and
   /// std::bad_alloc if there was no memory to list a failure, but never while an item runs.
