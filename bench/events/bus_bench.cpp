@@ -164,6 +164,18 @@ void InNewOrder(benchmark::State& state) {
   });
 }
 
+template <template <class...> class Bus, int... Types>
+void AddManyTypes(const std::string& name, std::integer_sequence<int, Types...> /*types*/) {
+  Add("bus: 20 small types, 1000 a frame", name, [](benchmark::State& state) {
+    Bus<Small<Types>...> bus;
+    TimeFrames(state, kFrameEvents, [&] {
+      for (int i = 0; i < kFrameEvents; i += 20) (bus.Post(Small<Types>{i, 1}), ...);
+      bus.Dispatch();
+      benchmark::DoNotOptimize(bus.totals.sum);
+    });
+  });
+}
+
 template <template <class...> class Bus>
 void AddSmall(const std::string& name) {
   using Four = Bus<Small<0>, Small<1>, Small<2>, Small<3>>;
@@ -216,10 +228,12 @@ void AddSubscribe() {
   AddSmall<Ours>("stillframe");
   AddSmall<OursShared>("stillframe, lock shared");
   AddSmall<VariantVector>("vector of variants, one thread");
+  AddManyTypes<Ours>("stillframe", std::make_integer_sequence<int, 20>{});
   AddText<Ours, PooledString>("stillframe, PooledString");
   AddText<VariantVector, std::string>("vector of variants, std::string");
 #ifdef HAVE_ENTT
   AddSmall<Entt>("EnTT");
+  AddManyTypes<Entt>("EnTT", std::make_integer_sequence<int, 20>{});
   AddText<Entt, std::string>("EnTT, std::string");
 #endif
 #ifdef HAVE_SDL

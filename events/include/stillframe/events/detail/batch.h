@@ -162,14 +162,6 @@ class Batch {
     return run.first(1);
   }
 
-  // The chain of an event that the running handler posts.
-  [[nodiscard]] ChainType NextLink() const noexcept {
-    ChainType chain = chain_in_hand_;
-    ++chain.length;
-    chain.types[type_in_hand_] = true;
-    return chain;
-  }
-
   STILLFRAME_NOINLINE void PutBack() noexcept {
     left_nothing_ = false;
     for (; retries_ != 0; --retries_) lane_->MoveBackTo(*lane_);

@@ -1,9 +1,9 @@
 // What a queue and a bus have in common: a Backlog behind a lock, with limits and sleepers.
 //
 // Everything that makes a post unusual (a full or closed queue, a sleeper to wake, a handler whose
-// chain must be followed) is folded into two fields, so the usual post is two comparisons and a
-// copy. There are twice as many slots as the capacity, because events that a drain has taken don't
-// count against it but may come back.
+// chain must be followed) is folded into one limit on the size, so the usual post is a comparison
+// and a copy. There are twice as many slots as the capacity, because events that a drain has taken
+// don't count against it but may come back.
 #pragma once
 
 #include <stillframe/config.h>
@@ -15,13 +15,11 @@
 #include <stillframe/events/options.h>
 
 #include <algorithm>
-#include <array>
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -195,38 +193,50 @@ class Channel {
     if (age != 0) {
       ++merged_on_post_;
     } else {
-      if (!MakeRoom()) return RefuseAsFull(std::move(hold));
+      if (!MakeRoom()) {
+        ++rejected_;
+        if (options_.overflow == Overflow::kGrow) ReportOverflow(std::move(hold));
+        return PostResult::kFull;
+      }
       backlog_.template Append<E>(std::forward<Args>(args)...);
       FinishAppend(dropped, alarm);
     }
-    if (batches_ != nullptr) FollowChain(std::move(hold), std::max(age, std::size_t{1}));
+    if (batches_ != nullptr) FollowChain(hold, std::max(age, std::size_t{1}));
     return age != 0 ? PostResult::kMerged : PostResult::kQueued;
   }
 
   // Makes sure of a free slot, or returns false. If that throws, nothing has changed.
-  bool MakeRoom() {
-    const std::size_t size = backlog_.size();
-    std::size_t capacity = capacity_;
-    while (size >= capacity && options_.overflow == Overflow::kGrow &&
-           capacity < options_.max_capacity) {
-      capacity = std::min(Twice(capacity), options_.max_capacity);
+  STILLFRAME_ALWAYS_INLINE bool MakeRoom() {
+    if (backlog_.size() >= capacity_) {
+      if (options_.overflow == Overflow::kGrow) return GrowCapacity();
+      if (options_.overflow == Overflow::kReject || capacity_ == 0) return false;
     }
-    const bool can_drop = options_.overflow == Overflow::kDropOldest && capacity != 0;
-    if (size >= capacity && !can_drop) return false;
+    return backlog_.size() + taken_ < backlog_.slots() || GrowSlots(capacity_);
+  }
 
-    if (capacity != capacity_ && SlotsFor(capacity) > backlog_.slots()) {
+  STILLFRAME_NOINLINE bool GrowCapacity() {
+    if (backlog_.size() >= options_.max_capacity) return false;
+    std::size_t capacity = capacity_;
+    while (capacity <= backlog_.size()) capacity = Twice(capacity);
+    return GrowSlots(std::min(capacity, options_.max_capacity));
+  }
+
+  STILLFRAME_NOINLINE bool GrowSlots(std::size_t capacity) {
+    const std::size_t used = backlog_.size() + taken_;
+    if (SlotsFor(capacity) > backlog_.slots()) {
       backlog_.Reserve(SlotsFor(capacity));
-    } else if (size + taken_ >= backlog_.slots()) {
+    } else if (used >= backlog_.slots()) {
       // Handlers that keep every event while more arrive would otherwise fill memory.
-      if (size + taken_ > Twice(std::max(capacity, options_.max_capacity))) return false;
+      if (used > Twice(std::max(capacity, options_.max_capacity))) return false;
       backlog_.Reserve(Twice(backlog_.slots()));
     }
     capacity_ = capacity;
+    Refresh();
     return true;
   }
 
   // The oldest event goes only now, so that a constructor that throws costs no event.
-  void FinishAppend(std::optional<Slot>& dropped, Alarm& alarm) noexcept {
+  STILLFRAME_ALWAYS_INLINE void FinishAppend(std::optional<Slot>& dropped, Alarm& alarm) noexcept {
     if (backlog_.size() > capacity_) {
       high_water_ = std::max(high_water_, backlog_.size() - 1);
       dropped.emplace(std::move(backlog_.lane().events.front()));
@@ -234,17 +244,14 @@ class Channel {
       ++dropped_;
     }
     if (!sleepers_.empty()) sleepers_.WakeOne(alarm);
-    Refresh();
+    if (usual_below_ == 0) Refresh();
   }
 
-  PostResult RefuseAsFull(Hold hold) noexcept {
-    ++rejected_;
-    const bool report =
-        options_.overflow == Overflow::kGrow && !std::exchange(reported_overflow_, true);
+  STILLFRAME_NOINLINE void ReportOverflow(Hold hold) noexcept {
+    if (std::exchange(reported_overflow_, true)) return;
     const std::size_t limit = options_.max_capacity;
     hold.Release();
-    if (report) PrintOverflow(Types::kNames, limit);
-    return PostResult::kFull;
+    PrintOverflow(Types::kNames, limit);
   }
 
   void TakeOldest(std::optional<Slot>& event) noexcept {
@@ -254,23 +261,21 @@ class Channel {
   }
 
   // If this thread is in a handler, records its event as the cause of the one with this age.
-  void FollowChain(Hold hold, std::size_t age) {
+  STILLFRAME_ALWAYS_INLINE void FollowChain(Hold& hold, std::size_t age) {
     const Batch<Slot>* batch = BatchOf(ThisThread());
     if (batch == nullptr) return;
-    const ChainType chain = batch->NextLink();
+    const ChainType chain = batch->chain_in_hand_.Through(batch->type_in_hand_);
     backlog_.lane().AddCause(backlog_.size() - age, chain);
     // The branches of one loop share a type, and get one report between them.
-    if (chain.length <= options_.max_chain || (chain.types & looping_types_).any()) return;
+    if (chain.length > options_.max_chain && (chain.types & looping_types_).none()) {
+      ReportLoop(std::move(hold), chain);
+    }
+  }
+
+  STILLFRAME_NOINLINE void ReportLoop(Hold hold, ChainType chain) {
     looping_types_ |= chain.types;
     hold.Release();
-
-    std::array<std::string_view, Types::kCount> names;
-    std::size_t count = 0;
-    for (std::size_t type = 0; type < Types::kCount; ++type) {
-      if (chain.types[type]) names[count++] = Types::kNames[type];
-    }
-    const FeedbackLoop loop{chain.length, {names.data(), count}};
-    options_.on_feedback_loop ? options_.on_feedback_loop(loop) : PrintFeedbackLoop(loop);
+    chain.ReportAsLoop(Types::kNames, options_);
   }
 
   [[nodiscard]] const Batch<Slot>* BatchOf(ThreadToken thread) const noexcept {

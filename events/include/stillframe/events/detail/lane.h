@@ -5,23 +5,18 @@
 // neither written nor read.
 #pragma once
 
+#include <stillframe/config.h>
+#include <stillframe/events/detail/chain.h>
 #include <stillframe/events/detail/prefetch.h>
 #include <stillframe/events/detail/slots.h>
 #include <stillframe/events/ring_buffer.h>
 
 #include <algorithm>
-#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 
 namespace stillframe::detail {
-
-template <std::size_t TypeCount>
-struct Chain {
-  std::size_t length = 0;        // 0 for an event posted outside any handler
-  std::bitset<TypeCount> types;  // of the events before this one
-};
 
 template <class Slot>
 struct Lane {
@@ -35,10 +30,14 @@ struct Lane {
   }
 
   /// An event with several causes, which is a merged one, goes by the longest.
-  void AddCause(std::size_t index, const ChainType& chain) noexcept {
+  STILLFRAME_ALWAYS_INLINE void AddCause(std::size_t index, ChainType chain) noexcept {
     if (chain.length == 0) return;
-    while (chains.size() <= index) chains.EmplaceBack();
-    if (chain.length > chains[index].length) chains[index] = chain;
+    while (chains.size() < index) chains.EmplaceBack();
+    if (chains.size() == index) {
+      chains.EmplaceBack(chain);
+    } else if (chain.length > chains[index].length) {
+      chains[index] = chain;
+    }
   }
 
   void DropFront(std::size_t count) noexcept {
