@@ -93,7 +93,7 @@ TEST_CASE("a thread that the system refuses makes passes serial, until a warm-up
   pthread_attr_t impossible;
   pthread_getattr_default_np(&usual);
   pthread_attr_init(&impossible);
-  pthread_attr_setguardsize(&impossible, std::size_t{1} << 60);
+  pthread_attr_setstacksize(&impossible, std::size_t{1} << 60);
   REQUIRE(pthread_setattr_default_np(&impossible) == 0);
   WorkerPool workers(Eager(2));
   int ran = 0;

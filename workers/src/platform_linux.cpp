@@ -16,7 +16,8 @@
 namespace stillframe {
 
 std::size_t UsableCores() {
-  return std::min<std::uint64_t>(detail::AllowedCores(), detail::cgroup::CpuQuota(""));
+  const std::uint64_t allowed = detail::AllowedCores();
+  return static_cast<std::size_t>(std::min(allowed, detail::cgroup::CpuQuota("")));
 }
 
 namespace detail {
