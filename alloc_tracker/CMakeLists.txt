@@ -15,8 +15,8 @@ if(STILLFRAME_CALL_SITES AND NOT STILLFRAME_LIBDW_INCLUDE_DIR)
 endif()
 find_package(nlohmann_json 3.9 CONFIG REQUIRED)
 
-# The log and the reports, for FrameTracker and for the command. None of it runs per allocation, so
-# it takes the optimization level that builds fastest.
+# The log and the reports, for FrameTracker and for the command. What runs only once takes the
+# optimization level that builds fastest.
 file(READ src/report_page.html REPORT_PAGE)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/report_page.html)
 configure_file(src/report_page.h.in generated/report_page.h @ONLY)
@@ -27,27 +27,44 @@ target_include_directories(stillframe_reports PUBLIC include
                            PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(stillframe_reports PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
 set(build_quickly $<$<AND:$<NOT:$<CONFIG:Debug>>,$<NOT:$<BOOL:${MSVC}>>>:-O1>)
-target_compile_options(stillframe_reports PRIVATE ${build_quickly})
+set_source_files_properties(src/report.cpp src/report_json.cpp src/report_text.cpp
+                            src/site_namer.cpp PROPERTIES COMPILE_OPTIONS ${build_quickly})
 
 target_sources(stillframe PRIVATE src/check.cpp src/find_runtime_elf.cpp src/frame_tracker.cpp
                                   src/scopes.cpp $<TARGET_OBJECTS:stillframe_reports>)
 target_link_libraries(stillframe PRIVATE fmt::fmt)
 
-set(hook_sources hooks/counting.cpp hooks/operators.cpp hooks/recorder.cpp hooks/runtime.cpp
-                 hooks/witness.cpp hooks/malloc_linux.cpp hooks/platform_linux.cpp
-                 hooks/sanitizer_linux.cpp)
+set(hook_sources hooks/counting.cpp hooks/recorder.cpp hooks/runtime.cpp hooks/witness.cpp
+                 hooks/malloc_linux.cpp hooks/platform_linux.cpp hooks/sanitizer_linux.cpp)
 if(STILLFRAME_CALL_SITES)
-  list(APPEND hook_sources hooks/stacks_linux.cpp hooks/symbolizer_libdw.cpp)
+  list(APPEND hook_sources hooks/stacks_linux.cpp)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+    list(APPEND hook_sources hooks/stack_memo_x86_64.cpp)
+  else()
+    list(APPEND hook_sources hooks/stack_memo_none.cpp)
+  endif()
+  set(symbolizer_source hooks/symbolizer_libdw.cpp)
+  set_source_files_properties(${symbolizer_source} PROPERTIES COMPILE_OPTIONS ${build_quickly})
   # Not per source file: CMake then passes /usr/include as -isystem, which breaks #include_next.
   include_directories(SYSTEM ${STILLFRAME_LIBDW_INCLUDE_DIR})
 else()
-  list(APPEND hook_sources hooks/stacks_none.cpp)
+  set(symbolizer_source hooks/stacks_none.cpp)
 endif()
 
-add_library(stillframe_alloc_hooks STATIC ${hook_sources})
+# The hooks in two parts, as the command needs only the second.
+add_library(stillframe_hook_objects OBJECT ${hook_sources})
+add_library(stillframe_symbolizer OBJECT ${symbolizer_source})
+foreach(part stillframe_hook_objects stillframe_symbolizer)
+  stillframe_library_defaults(${part})
+  target_include_directories(${part} PRIVATE include)
+  # With link-time optimization, the compiler would treat our malloc as the built-in one.
+  set_target_properties(${part} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+endforeach()
+
+add_library(stillframe_alloc_hooks STATIC $<TARGET_OBJECTS:stillframe_hook_objects>
+                                          $<TARGET_OBJECTS:stillframe_symbolizer>)
 add_library(stillframe::alloc_hooks ALIAS stillframe_alloc_hooks)
-stillframe_library_defaults(stillframe_alloc_hooks)
-set_target_properties(stillframe_alloc_hooks PROPERTIES EXPORT_NAME alloc_hooks)
+set_target_properties(stillframe_alloc_hooks PROPERTIES EXPORT_NAME alloc_hooks LINKER_LANGUAGE CXX)
 target_link_libraries(stillframe_alloc_hooks PUBLIC stillframe PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(stillframe_alloc_hooks INTERFACE
   # Nothing refers to the hooks, so the linker must be told to take them out of the archive.
@@ -56,6 +73,10 @@ target_link_options(stillframe_alloc_hooks INTERFACE
   LINKER:--export-dynamic-symbol=stillframe_runtime_v1
   # With malloc defined here, the program's own allocator library would look unneeded.
   LINKER:--no-as-needed)
+
+if(STILLFRAME_BUILD_COMMAND AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  include(command/Command.cmake)
+endif()
 
 if(STILLFRAME_INSTALL)
   install(TARGETS stillframe_alloc_hooks EXPORT stillframe)

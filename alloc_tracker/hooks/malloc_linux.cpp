@@ -14,8 +14,11 @@
 #include <cstring>
 
 #include "counting.h"
-#include "interpose.h"
+#include "operators.h"
 #include "platform.h"
+
+// Our malloc, under a name that nothing can replace.
+extern "C" [[gnu::malloc, gnu::alloc_size(1)]] void* stillframe_malloc(std::size_t bytes) noexcept;
 
 namespace stillframe::hooks {
 namespace {
@@ -48,6 +51,8 @@ enum class Mode : unsigned char { kUnresolved, kForwarding, kCounting };
 // one thread then.
 constinit struct {
   Mode mode = Mode::kUnresolved;
+  // False if the program has a malloc of its own. What is built on malloc must then go through it.
+  bool hooks_come_first = false;
   void* (*malloc)(std::size_t) = BootstrapMalloc;
   void (*free)(void*) = [](void*) {};
   void* (*calloc)(std::size_t, std::size_t) = BootstrapCalloc;
@@ -77,6 +82,8 @@ void FindNext(Function*& function, const char* name) {
   FindNext(next.valloc, "valloc");
   FindNext(next.pvalloc, "pvalloc");
   if (OwnsProcessCounters() && !SanitizerOwnsHeap()) next.mode = Mode::kCounting;
+  void* (*const volatile chosen)(std::size_t) = ::malloc;
+  next.hooks_come_first = chosen == stillframe_malloc;
   g_next = next;
   return next.mode == Mode::kCounting;
 }
@@ -137,8 +144,22 @@ int PosixMemalign(void** out, std::size_t alignment, std::size_t bytes, const vo
   return error;
 }
 
+inline void* AllocateForNew(std::size_t bytes, std::size_t alignment, const void* caller) {
+  if (alignment <= sizeof(void*)) {
+    return g_next.hooks_come_first ? Malloc(bytes, caller) : ::malloc(bytes);
+  }
+  void* block = nullptr;
+  const int error = g_next.hooks_come_first ? PosixMemalign(&block, alignment, bytes, caller)
+                                            : ::posix_memalign(&block, alignment, bytes);
+  return error == 0 ? block : nullptr;
+}
+
+inline void FreeForDelete(void* block, bool /*aligned*/) {
+  return g_next.hooks_come_first ? Free(block) : ::free(block);
+}
+
 char* Duplicate(const char* text, std::size_t length, const void* caller) {
-  auto* copy = static_cast<char*>(Malloc(length + 1, caller));
+  auto* copy = static_cast<char*>(AllocateForNew(length + 1, 0, caller));
   if (copy == nullptr) return nullptr;
   std::memcpy(copy, text, length);
   copy[length] = '\0';
@@ -147,18 +168,7 @@ char* Duplicate(const char* text, std::size_t length, const void* caller) {
 
 }  // namespace
 
-void InstallInterposers() {
-  Counting();
-  LinkOperators();
-}
-
-void* AllocateForNew(std::size_t bytes, std::size_t alignment, const void* caller) noexcept {
-  if (alignment <= sizeof(void*)) return Malloc(bytes, caller);
-  void* block = nullptr;
-  return PosixMemalign(&block, alignment, bytes, caller) == 0 ? block : nullptr;
-}
-
-void FreeForDelete(void* block, bool /*aligned*/) noexcept { Free(block); }
+void InstallInterposers() { Counting(); }
 
 }  // namespace stillframe::hooks
 
@@ -168,7 +178,8 @@ void FreeForDelete(void* block, bool /*aligned*/) noexcept { Free(block); }
 using namespace stillframe::hooks;
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved
-HOOK void* malloc(std::size_t bytes) noexcept { return Malloc(bytes, CALLER); }
+extern "C" void* stillframe_malloc(std::size_t bytes) noexcept { return Malloc(bytes, CALLER); }
+HOOK [[gnu::alias("stillframe_malloc")]] void* malloc(std::size_t bytes) noexcept;
 
 HOOK void free(void* block) noexcept { Free(block); }
 
@@ -180,9 +191,11 @@ HOOK void* realloc(void* old, std::size_t bytes) noexcept { return Realloc(old, 
 
 HOOK void* reallocarray(void* old, std::size_t count, std::size_t size) noexcept {
   std::size_t bytes = 0;
-  if (!__builtin_mul_overflow(count, size, &bytes)) return Realloc(old, bytes, CALLER);
-  errno = ENOMEM;
-  return nullptr;
+  if (__builtin_mul_overflow(count, size, &bytes)) {
+    errno = ENOMEM;
+    return nullptr;
+  }
+  return g_next.hooks_come_first ? Realloc(old, bytes, CALLER) : realloc(old, bytes);
 }
 
 HOOK int posix_memalign(void** out, std::size_t alignment, std::size_t bytes) noexcept {

@@ -16,7 +16,7 @@
 
 #include "platform.h"
 #include "sanitizer.h"
-#include "stacks.h"
+#include "stack_memo.h"
 
 namespace stillframe::hooks {
 namespace {
@@ -24,11 +24,13 @@ namespace {
 using Backtrace = int (*)(void** addresses, int capacity);
 
 constinit std::atomic<Backtrace> g_unw_backtrace{nullptr};
-constinit std::atomic<int> g_threads_in_libunwind{0};
-constinit dl_find_object g_dynamic_linker{};  // set before g_unw_backtrace
+constinit std::atomic<int> g_threads_unwinding{0};
+// Set before g_unw_backtrace.
+constinit dl_find_object g_dynamic_linker{};
+constinit dl_find_object g_compilers_unwinder{};
 
-bool InDynamicLinker(const void* address) {
-  return address >= g_dynamic_linker.dlfo_map_start && address < g_dynamic_linker.dlfo_map_end;
+bool Holds(const dl_find_object& module, const void* address) {
+  return address >= module.dlfo_map_start && address < module.dlfo_map_end;
 }
 
 std::size_t BacktraceWithoutState(void** addresses) {
@@ -45,6 +47,19 @@ std::size_t BacktraceWithoutState(void** addresses) {
   return static_cast<std::size_t>(end - addresses);
 }
 
+Stack FromCaller(void** buffer, void** end, const void* caller) {
+  void** first = std::find(buffer, end, caller);
+  if (first == end) {
+    // The unwinder was lost before it left the hooks. The caller is still known.
+    buffer[0] = const_cast<void*>(caller);
+    first = buffer;
+    end = buffer + 1;
+  }
+  std::uint64_t key = 1;
+  for (void** at = first; at != end; ++at) key = Mix(key, reinterpret_cast<std::uintptr_t>(*at));
+  return {first, static_cast<std::size_t>(end - first), key};
+}
+
 void LoadLibunwind() {
   // A sanitizer's callback doesn't tell whether the dynamic linker is the one that allocates.
   if (SanitizerOwnsHeap()) return;
@@ -54,9 +69,10 @@ void LoadLibunwind() {
     return;
   }
   _dl_find_object(reinterpret_cast<void*>(_r_debug.r_brk), &g_dynamic_linker);
+  _dl_find_object(reinterpret_cast<void*>(_Unwind_Backtrace), &g_compilers_unwinder);
   CallInForkedChild([] {
-    // Such a thread is gone in the child, and may have held one of libunwind's locks.
-    if (g_threads_in_libunwind != 0) g_unw_backtrace = nullptr;
+    // Such a thread is gone in the child, and may have held an unwinder's lock.
+    if (g_threads_unwinding != 0) g_unw_backtrace = nullptr;
   });
   g_unw_backtrace = reinterpret_cast<Backtrace>(dlsym(library, "unw_backtrace"));
 }
@@ -68,27 +84,20 @@ bool PrepareStacks() {
   return true;
 }
 
-Stack CaptureStack(void* (&buffer)[kCaptureDepth], const void* caller) {
-  void** end = buffer;
-  const Backtrace backtrace = g_unw_backtrace.load(std::memory_order_acquire);
-  if (backtrace != nullptr && !InDynamicLinker(caller)) {
-    ++g_threads_in_libunwind;
-    end += backtrace(buffer, kCaptureDepth);
-    --g_threads_in_libunwind;
-  } else {
-    end += BacktraceWithoutState(buffer);
-  }
+STILLFRAME_NOINLINE Stack CaptureStack(void* (&buffer)[kCaptureDepth], const void* caller) {
+  const void* base = __builtin_frame_address(0);
+  if (const Stack known = RecallStack(base, caller); known.depth > 0) return known;
 
-  void** first = std::find(buffer, end, caller);
-  if (first == end) {
-    // The unwinder was lost before it left the hooks. The caller is still known.
-    buffer[0] = const_cast<void*>(caller);
-    first = buffer;
-    end = buffer + 1;
+  const Backtrace backtrace = g_unw_backtrace.load(std::memory_order_acquire);
+  if (backtrace == nullptr || Holds(g_dynamic_linker, caller)) {
+    return FromCaller(buffer, buffer + BacktraceWithoutState(buffer), caller);
   }
-  std::uint64_t key = 1;
-  for (void** at = first; at != end; ++at) key = Mix(key, reinterpret_cast<std::uintptr_t>(*at));
-  return {first, static_cast<std::size_t>(end - first), key};
+  ++g_threads_unwinding;
+  const Stack stack = FromCaller(buffer, buffer + backtrace(buffer, kCaptureDepth), caller);
+  // That unwinder allocates with its lock held, once a JIT compiler has registered code.
+  if (!Holds(g_compilers_unwinder, caller)) OfferStack(base, caller, stack);
+  --g_threads_unwinding;
+  return stack;
 }
 
 LoadedModule FindModule(const void* address) {

@@ -60,6 +60,9 @@ constinit const Libdw* dw = nullptr;
 // Looks on this machine only. libdw's standard search would wait for a debuginfod server.
 int FindDebugFile(Dwfl_Module* module, void** user, const char* name, Dwarf_Addr base,
                   const char* path, const char* link, GElf_Word crc, char** found) {
+  // libc is in every stack, and its debug file takes longer to unpack than all else takes together.
+  // Its exported names say enough.
+  if (path != nullptr && std::string_view(path).ends_with("/libc.so.6")) return -1;
   int file = dw->dwfl_build_id_find_debuginfo(module, user, name, base, path, link, crc, found);
   if (file >= 0 || path == nullptr || link == nullptr) return file;
   const std::string folder(path, std::string_view(path).rfind('/') + 1);

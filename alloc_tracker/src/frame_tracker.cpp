@@ -55,8 +55,8 @@ struct FrameTracker::State {
   detail::FrameClock clock;
   FrameLog log;
   detail::SiteNamer namer;
-  detail::NamedStack stack;                    // scratch
   std::vector<const FrameLog::Row*> top_rows;  // scratch
+  std::vector<SiteStats> top_lines;            // scratch
 };
 
 namespace {
@@ -76,6 +76,28 @@ class OutsideFrame {
   detail::FrameClock& clock_;
   Clock::time_point start_ = Clock::now();
 };
+
+constexpr std::size_t kStacksInTopSites = 256;
+
+void AddToLine(std::vector<SiteStats>& lines, const detail::Location& own,
+               const AllocTally& tally) {
+  const auto line = std::find_if(lines.begin(), lines.end(), [&](const SiteStats& site) {
+    return site.line == own.line && site.function == own.function && site.file == own.file;
+  });
+  if (line == lines.end()) {
+    lines.push_back({tally, own.function, own.file, own.line, own.module});
+    return;
+  }
+  line->allocations += tally.allocations;
+  line->bytes += tally.bytes;
+  line->frames = std::max(line->frames, tally.frames);
+  line->first_frame = std::min(line->first_frame, tally.first_frame);
+  if (tally.last_frame < line->last_frame) return;
+  if (tally.last_frame > line->last_frame) line->last_allocations = line->last_bytes = 0;
+  line->last_frame = tally.last_frame;
+  line->last_allocations += tally.last_allocations;
+  line->last_bytes += tally.last_bytes;
+}
 
 /// Puts `value` into the ranking that fills the first `size` of `out`. Returns the new size.
 template <class T, class Score>
@@ -171,21 +193,32 @@ std::span<SiteStats> FrameTracker::TopSites(std::span<SiteStats> out,
                                             std::uint64_t recent_frames) const {
   State& state = *state_;
   const OutsideFrame outside(state.clock);
-  const auto bytes_per_frame = [&](const FrameLog::Row* row) {
-    return static_cast<double>(row->tally.bytes) /
-           static_cast<double>(state.log.Last().index - row->tally.first_frame + 1);
+  const auto bytes_per_frame = [&](const AllocTally& tally) {
+    return static_cast<double>(tally.bytes) /
+           static_cast<double>(state.log.Last().index - tally.first_frame + 1);
   };
-  state.top_rows.resize(out.size());
-  std::size_t size = 0;
+  std::vector<const FrameLog::Row*>& rows = state.top_rows;
+  rows.clear();
   for (const FrameLog::Row& row : state.log.Sites()) {
-    if ((row.flags & detail::kIgnored) != 0 || !state.IsRecent(row.tally, recent_frames)) continue;
-    size = InsertRanked(std::span(state.top_rows), size, &row, bytes_per_frame);
+    const bool ignored = (row.flags & detail::kIgnored) != 0;
+    if (!ignored && state.IsRecent(row.tally, recent_frames)) rows.push_back(&row);
   }
-  for (std::size_t i = 0; i < size; ++i) {
-    state.namer.Name(*state.top_rows[i], state.stack);
-    const detail::Location& own = *state.stack.locations[state.stack.own];
-    out[i] = {state.top_rows[i]->tally, own.function, own.file, own.line, own.module};
+  if (rows.size() > kStacksInTopSites) {
+    std::nth_element(rows.begin(), rows.begin() + kStacksInTopSites, rows.end(),
+                     [&](const FrameLog::Row* a, const FrameLog::Row* b) {
+                       return bytes_per_frame(a->tally) > bytes_per_frame(b->tally);
+                     });
+    rows.resize(kStacksInTopSites);
   }
+
+  state.top_lines.clear();
+  for (const FrameLog::Row* row : rows) {
+    const auto slot = static_cast<std::size_t>(row - state.log.Sites().data());
+    AddToLine(state.top_lines, state.namer.OwnLocation(slot), row->tally);
+  }
+  std::size_t size = 0;
+  for (const SiteStats& line : state.top_lines)
+    size = InsertRanked(out, size, line, bytes_per_frame);
   return out.first(size);
 }
 

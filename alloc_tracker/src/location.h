@@ -33,6 +33,12 @@ inline std::string ModuleAndOffset(const Location& location) {
   return location.module + offset;
 }
 
+/// Equal for all addresses that one source line was compiled to.
+inline std::string LineKey(const Location& location) {
+  return location.file.empty() ? ModuleAndOffset(location)
+                               : location.file + ":" + std::to_string(location.line);
+}
+
 /// The functions at one address, inlined ones first. Never empty.
 inline std::vector<Location> Locate(Symbolize symbolize, const std::string& path,
                                     std::uint64_t offset) {
@@ -84,7 +90,7 @@ inline std::string_view WithoutReturnType(std::string_view function) {
 inline bool IsAllocatorEntry(const Location& location) {
   return StartsWithAny(location.module, {"libasan.", "libtsan.", "liblsan.", "libclang_rt.",
                                          "libstillframe-preload."}) ||
-         location.file.ends_with("alloc_tracker/hooks/operators.cpp") ||
+         location.file.ends_with("alloc_tracker/hooks/operators.h") ||
          StartsWithAny(WithoutReturnType(location.function),
                        {"operator new", "stillframe::hooks::", "__sanitizer::", "__asan::",
                         "__tsan::", "__interceptor_"});

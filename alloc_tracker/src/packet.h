@@ -43,6 +43,7 @@ struct Amount {
   std::uint64_t allocations = 0;
   std::uint64_t bytes = 0;
 
+  bool operator==(const Amount&) const = default;
   Amount& operator+=(const Amount& other) {
     allocations += other.allocations;
     bytes += other.bytes;

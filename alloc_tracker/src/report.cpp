@@ -36,8 +36,7 @@ Shares ByName(const std::vector<FrameLog::Row>& rows) {
 Shares ByModule(const std::vector<Report::Site>& sites) {
   Shares shares;
   for (const Report::Site& site : sites) {
-    if (!site.other)
-      shares[site.stack.locations[site.stack.allocating]->module] += AmountOf(site.tally);
+    if (!site.other) shares[site.Allocating().module] += AmountOf(site.tally);
   }
   return shares;
 }
@@ -55,6 +54,7 @@ Report::Report(const FrameLog& frames, SiteNamer& namer, Source origin)
     : log(frames), source(std::move(origin)), summary(frames.Summary()) {
   summary.measured = source.measured;
   if (source.call_sites) CollectSites(namer);
+  CollectLines();
   const Amount total = {summary.allocations, summary.bytes};
   modules = Rank(ByModule(sites), total, "(other)");
   threads = Rank(ByName(log.Threads()), total, "(other)");
@@ -91,12 +91,35 @@ void Report::CollectSites(SiteNamer& namer) {
   }
   if (rest.allocations > 0) {
     static const Location* const other = new Location{"(other)", "", 0, "", 0, false};
-    sites.push_back({{rest.allocations, rest.bytes, log.FramesWithOtherSites()}, {{other}}, true});
+    sites.push_back(
+        {{rest.allocations, rest.bytes, log.FramesWithOtherSites()}, {{other}, 0, 0, {}}, true});
   }
+}
+
+void Report::CollectLines() {
+  std::map<std::string, std::size_t> line_of_key;
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    const Site& site = sites[i];
+    const std::string key = LineKey(site.Own()) + "\n" + site.Allocating().module + "\n" +
+                            (site.Recurs() ? "" : std::to_string(site.tally.first_frame));
+    const auto [entry, added] = line_of_key.try_emplace(key, lines.size());
+    Line& line = added ? lines.emplace_back() : lines[entry->second];
+    line.amount += AmountOf(site.tally);
+    line.frames = std::max(line.frames, site.tally.frames);
+    line.sites.push_back(i);
+  }
+  std::sort(lines.begin(), lines.end(), [](const Line& a, const Line& b) {
+    return std::tie(b.amount.bytes, b.amount.allocations, a.sites[0]) <
+           std::tie(a.amount.bytes, a.amount.allocations, b.sites[0]);
+  });
 }
 
 void Report::Judge() {
   const std::string steady = Counted(summary.frames, "steady frame");
+  if (source.from_command && log.FrameCount() == 0) {
+    verdict = "Allocations were not measured: no frames were seen.";
+    return;
+  }
   if (!summary.measured) {
     verdict = source.from_command
                   ? "Allocations were not measured: the program's own malloc or operator new comes "

@@ -20,7 +20,15 @@ struct Report {
     bool other = false;  // the row for all that has no site of its own
 
     [[nodiscard]] const Location& Own() const { return *stack.locations[stack.own]; }
+    [[nodiscard]] const Location& Allocating() const { return *stack.locations[stack.allocating]; }
     [[nodiscard]] bool Recurs() const { return tally.frames > 1; }
+  };
+
+  /// The sites that one line of the program leads to: its recurring ones, or those of one frame.
+  struct Line {
+    Amount amount;
+    std::uint64_t frames = 0;        // of the site that has the most
+    std::vector<std::size_t> sites;  // in `sites`, the largest first
   };
 
   struct Share {
@@ -31,6 +39,8 @@ struct Report {
   struct FrameSite {
     std::size_t site;  // in `sites`
     Amount amount;
+
+    bool operator==(const FrameSite&) const = default;
   };
 
   struct Source {
@@ -57,10 +67,12 @@ struct Report {
   std::vector<std::string> advice;  // what else the reader should know first
   std::vector<Site> sites;          // by bytes, with the other row last
   std::vector<Site> ignored_sites;
+  std::vector<Line> lines;  // by bytes
   std::vector<Share> modules, threads, zones, ignored_modules;
 
  private:
   void CollectSites(SiteNamer& namer);
+  void CollectLines();
   void Judge();
 
   std::vector<std::size_t> site_of_slot_;

@@ -34,6 +34,13 @@ class JsonWriter {
     List("worst_frames", log.Worst().size(), [&](std::size_t i) { return Frame(log.Worst()[i]); });
     Sites("sites", report_.sites);
     Sites("ignored_sites", report_.ignored_sites);
+    List("lines", report_.lines.size(), [&](std::size_t i) {
+      const Report::Line& line = report_.lines[i];
+      Json json = Cost(line.amount);
+      json["frames"] = line.frames;
+      json["sites"] = line.sites;
+      return json;
+    });
     Shares("modules", report_.modules);
     Shares("threads", report_.threads);
     Shares("zones", report_.zones);

@@ -90,49 +90,58 @@ class TextWriter {
 
   void Sites(const char* title, bool recurring, std::size_t limit) {
     std::size_t count = 0;
-    for (const Report::Site& site : report_.sites) {
+    std::size_t shown = 0;
+    for (const Report::Line& line : report_.lines) {
+      const Report::Site& site = report_.sites[line.sites[0]];
       if (site.Recurs() != recurring) continue;
-      if (count == 0) {
+      if (count++ == 0) {
         Heading(title);
         Row("bytes", "allocations", recurring ? "frames" : "in frame", "");
       }
-      if (site.other || count++ < limit) Site(site);
+      if (shown >= limit && !site.other) continue;
+      ++shown;
+      SourceLine(line, site);
     }
-    More(count, limit);
+    More(count, shown);
   }
 
-  void Site(const Report::Site& site) {
-    const AllocTally& tally = site.tally;
-    if (site.Recurs()) {
-      Row(PerFrame(tally.bytes), PerFrame(tally.allocations), std::to_string(tally.frames),
-          Describe(site.Own()));
+  void SourceLine(const Report::Line& line, const Report::Site& largest) {
+    const Amount& amount = line.amount;
+    const bool several = line.sites.size() > 1;
+    if (largest.Recurs()) {
+      const bool at_least = (several || largest.other) && line.frames < summary_.frames;
+      Row(PerFrame(amount.bytes), PerFrame(amount.allocations),
+          std::to_string(line.frames) + (at_least ? "+" : ""), Describe(largest.Own()));
     } else {
-      Row(std::to_string(tally.bytes), std::to_string(tally.allocations),
-          site.other ? "" : std::to_string(tally.first_frame), Describe(site.Own()));
+      Row(std::to_string(amount.bytes), std::to_string(amount.allocations),
+          largest.other ? "" : std::to_string(largest.tally.first_frame), Describe(largest.Own()));
     }
-    const NamedStack& stack = site.stack;
-    const Location& allocating = *stack.locations[stack.allocating];
-    if (allocating.module != site.Own().module) {
-      Row("", "", "", "  allocated by " + Describe(allocating));
+    const auto note = [&](const std::string& text) { Row("", "", "", "  " + text); };
+    if (largest.Allocating().module != largest.Own().module) {
+      note("allocated by " + Describe(largest.Allocating()));
     }
-    const std::size_t end = std::min(stack.locations.size(), stack.own + 1 + kCallersShown);
-    for (std::size_t i = stack.own + 1; i < end && stack.locations[i - 1]->function != "main";
-         ++i) {
-      Row("", "", "", "  called from " + Describe(*stack.locations[i]));
+    const NamedStack& stack = largest.stack;
+    for (std::size_t i = 0; i < std::min(stack.callers.size(), kCallersShown); ++i) {
+      note("called from " + Describe(*stack.locations[stack.callers[i]]));
     }
+    if (several) note("and by " + Counted(line.sites.size() - 1, "other call stack"));
   }
 
   void WorstFrames() {
     if (report_.log.Worst().empty()) return;
     Heading("Worst frames");
     Row("bytes", "allocations", "ms", "");
+    std::vector<Report::FrameSite> previous;
     for (const FrameLog::Frame& frame : report_.log.Worst()) {
       const FrameStats& stats = frame.stats;
-      Row(std::to_string(stats.bytes), std::to_string(stats.allocations),
-          fmt::format("{:.2f}", Milliseconds(stats.duration_ns)),
-          fmt::format("frame {}", stats.index));
       std::vector<Report::FrameSite> sites = report_.SitesOf(frame);
       sites.resize(std::min(sites.size(), kSitesPerFrameShown));
+      const bool repeats = !sites.empty() && sites == previous;
+      previous = sites;
+      Row(std::to_string(stats.bytes), std::to_string(stats.allocations),
+          fmt::format("{:.2f}", Milliseconds(stats.duration_ns)),
+          fmt::format("frame {}{}", stats.index, repeats ? ", with the same largest sites" : ""));
+      if (repeats) continue;
       for (const auto& [site, amount] : sites) {
         Row(std::to_string(amount.bytes), std::to_string(amount.allocations), "",
             "  " + Describe(report_.sites[site].Own()));

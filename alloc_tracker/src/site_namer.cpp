@@ -47,6 +47,7 @@ const std::vector<SiteNamer::Entry>& SiteNamer::Look(CodeAddress address) {
 void SiteNamer::Name(const FrameLog::Row& site, NamedStack& stack) {
   constexpr std::size_t kNone = SIZE_MAX;
   stack.locations.clear();
+  stack.callers.clear();
   stack.own = stack.allocating = kNone;
   for (std::size_t at = 0; at < site.definition.size(); at += sizeof(CodeAddress)) {
     for (const Entry& entry :
@@ -56,6 +57,7 @@ void SiteNamer::Name(const FrameLog::Row& site, NamedStack& stack) {
           (stack.locations.empty() || entry.location.module.starts_with("libstillframe-preload"))) {
         continue;
       }
+      if (entry.own && stack.own != kNone) stack.callers.push_back(stack.locations.size());
       if (entry.own && stack.own == kNone) stack.own = stack.locations.size();
       if (!entry.runtime && stack.allocating == kNone) stack.allocating = stack.locations.size();
       stack.locations.push_back(&entry.location);
@@ -66,6 +68,19 @@ void SiteNamer::Name(const FrameLog::Row& site, NamedStack& stack) {
   }
   if (stack.allocating == kNone) stack.allocating = 0;
   if (stack.own == kNone) stack.own = stack.allocating;
+}
+
+const Location& SiteNamer::OwnLocation(std::size_t slot) {
+  const FrameLog::Row& site = log_.Sites()[slot];
+  own_by_slot_.resize(log_.Sites().size());
+  auto& [generation, own] = own_by_slot_[slot];
+  if (own == nullptr || generation != site.generation) {
+    NamedStack stack;
+    Name(site, stack);
+    generation = site.generation;
+    own = stack.locations[stack.own];
+  }
+  return *own;
 }
 
 }  // namespace stillframe::detail

@@ -13,6 +13,7 @@ struct NamedStack {
   std::vector<const Location*> locations;  // innermost first, never empty
   std::size_t own = 0;         // the first that is the program's own; failing that, `allocating`
   std::size_t allocating = 0;  // the first outside the C and C++ runtime libraries
+  std::vector<std::size_t> callers;  // the rest of the program's own
 };
 
 /// Looks each address up once.
@@ -20,8 +21,10 @@ class SiteNamer {
  public:
   SiteNamer(const FrameLog& log, Symbolize symbolize) : log_(log), symbolize_(symbolize) {}
 
-  /// Reuses the storage of `stack`.
   void Name(const FrameLog::Row& site, NamedStack& stack);
+
+  /// The location that Name() calls the program's own, in constant time when asked again.
+  const Location& OwnLocation(std::size_t slot);
 
  private:
   struct Entry {
@@ -36,6 +39,7 @@ class SiteNamer {
   const FrameLog& log_;
   Symbolize symbolize_;
   std::unordered_map<std::uint64_t, std::vector<Entry>> known_;
+  std::vector<std::pair<std::uint32_t, const Location*>> own_by_slot_;  // with its generation
 };
 
 }  // namespace stillframe::detail

@@ -62,7 +62,8 @@ struct ZoneStats : AllocTally {
   std::string_view name;
 };
 
-/// A call stack, named by its innermost function that is the program's own.
+/// One line of the program, with the call stacks in which it is the innermost of the program's own.
+/// `frames` is that of the most frequent one.
 struct SiteStats : AllocTally {
   std::string_view function;  ///< "module+0x1f3a" in stripped code
   std::string_view file;      ///< empty without debug information

@@ -75,9 +75,10 @@ class STILLFRAME_API FrameTracker {
   [[nodiscard]] std::span<ZoneStats> Zones(std::span<ZoneStats> out,
                                            std::uint64_t recent_frames = 120) const noexcept;
 
-  /// The sites that allocated in the last `recent_frames` frames, past the warm-up, ranked by bytes
-  /// per frame since their first. A site is looked up in the debug information when it is first
-  /// returned. The time for that is kept out of the frame's duration.
+  /// The lines that allocated in the last `recent_frames` frames, past the warm-up, ranked by bytes
+  /// per frame since their first. The 256 largest call stacks are taken into account. Each is
+  /// looked up in the debug information once, and the time for that is kept out of the frame's
+  /// duration.
   [[nodiscard]] std::span<SiteStats> TopSites(std::span<SiteStats> out,
                                               std::uint64_t recent_frames = 120) const;
 

@@ -1,0 +1,49 @@
+# stillframe-track, and the library that it preloads. The two stand in the same places relative to
+# each other in the build tree as when installed, so the command works from any prefix.
+find_package(CLI11 2 CONFIG REQUIRED)
+
+file(RELATIVE_PATH preload_from_command ${CMAKE_INSTALL_FULL_BINDIR}
+     ${CMAKE_INSTALL_FULL_LIBDIR}/stillframe)
+
+add_library(stillframe_preload MODULE preload/session.cpp preload/swaps.cpp)
+stillframe_library_defaults(stillframe_preload)
+target_include_directories(stillframe_preload PRIVATE include)
+target_link_libraries(stillframe_preload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# A sanitized library could not be loaded into other programs, so such a build compiles the hooks
+# a second time. The wrapper around dlsym needs its tail call in every build.
+get_directory_property(inherited_options COMPILE_OPTIONS)
+string(TOUPPER "CMAKE_CXX_FLAGS_${CMAKE_BUILD_TYPE}" build_type_flags)
+if("${CMAKE_CXX_FLAGS} ${${build_type_flags}} ${inherited_options}" MATCHES "-fsanitize")
+  target_sources(stillframe_preload PRIVATE ${hook_sources} ${symbolizer_source})
+  target_compile_options(stillframe_preload PRIVATE -fno-sanitize=all)
+  target_link_options(stillframe_preload PRIVATE -fno-sanitize=all)
+else()
+  target_link_libraries(stillframe_preload PRIVATE stillframe_hook_objects stillframe_symbolizer)
+endif()
+set_source_files_properties(preload/swaps.cpp PROPERTIES
+                            COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
+# Distributions link with -Bsymbolic-functions, but hooks in the program must win over these.
+target_link_options(stillframe_preload PRIVATE LINKER:-Bno-symbolic)
+set_target_properties(stillframe_preload PROPERTIES
+  OUTPUT_NAME stillframe-preload
+  INTERPROCEDURAL_OPTIMIZATION OFF
+  LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin/${preload_from_command}>)
+
+add_executable(stillframe-track command/arguments.cpp command/launch.cpp command/main.cpp
+                                command/receiver.cpp command/supervisor.cpp)
+stillframe_target_defaults(stillframe-track)
+target_link_libraries(stillframe-track PRIVATE stillframe_reports stillframe_symbolizer CLI11::CLI11
+                                               ${CMAKE_DL_LIBS})
+target_compile_options(stillframe-track PRIVATE ${build_quickly})
+target_compile_definitions(stillframe-track PRIVATE
+  STILLFRAME_VERSION="${PROJECT_VERSION}"
+  STILLFRAME_CALL_SITES=$<BOOL:${STILLFRAME_CALL_SITES}>
+  STILLFRAME_PRELOAD="${preload_from_command}/$<TARGET_FILE_NAME:stillframe_preload>")
+set_target_properties(stillframe-track PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
+add_dependencies(stillframe-track stillframe_preload)
+
+if(STILLFRAME_INSTALL)
+  install(TARGETS stillframe-track)
+  install(TARGETS stillframe_preload DESTINATION ${CMAKE_INSTALL_LIBDIR}/stillframe)
+endif()

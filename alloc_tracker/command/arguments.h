@@ -1,0 +1,30 @@
+#pragma once
+
+#include <stillframe/alloc_tracker/frame_stats.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace stillframe::command {
+
+inline constexpr int kExitOverBudget = 1;
+inline constexpr int kExitNotMeasured = 2;
+
+struct Arguments {
+  std::uint64_t warmup = 10;
+  std::uint64_t frames = 0;  // 0 for no limit
+  std::uint64_t max_bytes = kNoBudget;
+  std::uint64_t max_allocs = kNoBudget;
+  std::uint64_t history = 100000;
+  bool call_sites = STILLFRAME_CALL_SITES;
+  bool ignore_drivers = false;
+  std::vector<std::string> ignore_modules;
+  std::vector<std::string> reports;
+  char** program = nullptr;  // and its arguments, up to a null pointer
+};
+
+/// Returns an exit status if there is nothing to run, after printing the help or the error.
+std::optional<int> ParseArguments(int argc, char** argv, Arguments& arguments);
+
+}  // namespace stillframe::command

@@ -1,0 +1,8 @@
+#include "stack_memo.h"
+
+namespace stillframe::hooks {
+
+Stack RecallStack(const void* /*base*/, const void* /*caller*/) { return {}; }
+void OfferStack(const void* /*base*/, const void* /*caller*/, const Stack& /*stack*/) {}
+
+}  // namespace stillframe::hooks

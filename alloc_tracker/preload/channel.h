@@ -1,0 +1,48 @@
+// How frames get from a tracked process to stillframe-track.
+//
+// The command makes a private folder with the settings in it. A process that ends a frame adds a
+// file of its own there, which both sides map, and which holds a ring of bytes. So sending a frame
+// takes no system call and no file descriptor, and a frame once sent survives whatever happens to
+// the process.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "../src/packet.h"
+
+namespace stillframe::preload {
+
+inline constexpr char kFolderVariable[] = "STILLFRAME_TRACK_FOLDER";
+inline constexpr char kSettingsFile[] = "settings";
+/// A channel gets this name only when it is ready.
+inline constexpr char kChannelPrefix[] = "channel-";
+
+/// In the file, the globs of ignored modules follow, one per line.
+struct Settings {
+  std::uint64_t warmup_frames = 0;
+  std::uint64_t frame_limit = 0;  // 0 for none
+  int command_pid = 0;
+  bool call_sites = false;
+  bool ignore_drivers = false;
+};
+
+/// In the ring, a packet of `packet_bytes` follows.
+struct MessageHeader {
+  detail::FrameMark mark;
+  std::uint64_t packet_bytes = 0;
+};
+
+/// One writer and one reader. Each stores its position with release, after it is done with the
+/// bytes before it. A new file's zeros are an empty channel.
+struct Channel {
+  static constexpr std::size_t kRingBytes = 4 << 20;
+
+  int pid;
+  char program[256];
+  alignas(64) std::atomic<std::uint64_t> written;
+  alignas(64) std::atomic<std::uint64_t> read;
+  alignas(64) char ring[kRingBytes];
+};
+
+}  // namespace stillframe::preload
