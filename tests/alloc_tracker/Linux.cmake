@@ -1,0 +1,110 @@
+# The tests of malloc interposition, call sites and the command.
+
+# add_stand_in(<name> <source>): a shared library in place of somebody else's.
+function(add_stand_in name source)
+  add_library(${name} SHARED ${source})
+  stillframe_target_defaults(${name})
+  target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
+endfunction()
+
+add_fixture(forms programs/forms.cpp)
+link_fixture(forms_glibc forms stillframe::alloc_hooks)
+add_test(NAME each_form_counts_once COMMAND forms_glibc)
+
+# A sanitizer has its own allocator, and can't be combined with these.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND NOT CMAKE_CROSSCOMPILING)
+  function(compare_with_valgrind allocator)
+    link_fixture(forms_${allocator}_plain forms ${ARGN})
+    add_test(NAME counts_equal_valgrind_on_${allocator}
+             COMMAND ${CMAKE_COMMAND} -DHOOKED=$<TARGET_FILE:forms_${allocator}>
+                     -DPLAIN=$<TARGET_FILE:forms_${allocator}_plain>
+                     -P ${CMAKE_CURRENT_SOURCE_DIR}/CompareWithValgrind.cmake)
+    set_tests_properties(counts_equal_valgrind_on_${allocator} PROPERTIES LABELS system)
+    # valgrind 3.19 gives up on clang's DWARF 5.
+    target_link_options(forms_${allocator}_plain PRIVATE LINKER:--strip-debug)
+  endfunction()
+  compare_with_valgrind(glibc)
+
+  foreach(allocator jemalloc mimalloc)
+    find_library(${allocator}_library ${allocator})
+    if(NOT ${allocator}_library)
+      message(STATUS "${allocator} is missing: the hooks are not tested on it")
+      continue()
+    endif()
+    link_fixture(forms_${allocator} forms ${${allocator}_library} stillframe::alloc_hooks)
+    add_test(NAME hooks_keep_linked_${allocator} COMMAND forms_${allocator} ${allocator})
+    add_test(NAME hooks_keep_preloaded_${allocator}
+             COMMAND env LD_PRELOAD=${${allocator}_library} $<TARGET_FILE:forms_glibc> ${allocator})
+    compare_with_valgrind(${allocator} ${${allocator}_library})
+  endforeach()
+
+  if(NOT BUILD_SHARED_LIBS)
+    link_fixture(forms_static_runtime forms stillframe::alloc_hooks -static-libstdc++)
+    add_test(NAME hooks_work_with_a_static_runtime COMMAND forms_static_runtime)
+  endif()
+
+  add_fixture(own_malloc programs/own_malloc.cpp)
+  set_target_properties(own_malloc PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  link_fixture(probe_own_malloc probe own_malloc stillframe::alloc_hooks)
+  stillframe_add_death_test(a_compiled_in_malloc_gives_no_false_zero "another malloc"
+                            $<TARGET_FILE:probe_own_malloc> measure)
+  if(TARGET stillframe_preload)
+    add_stand_in(other_malloc $<TARGET_OBJECTS:own_malloc>)
+    stillframe_add_death_test(a_malloc_preloaded_first_gives_no_false_zero "another malloc"
+      env LD_PRELOAD=$<TARGET_FILE:other_malloc>:$<TARGET_FILE:stillframe_preload> ${plain} measure)
+  endif()
+
+  # As when an installed package, built without a sanitizer, is linked into a program with one.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    foreach(sanitizer address thread)
+      link_fixture(probe_${sanitizer} probe stillframe::alloc_hooks -fsanitize=${sanitizer})
+      stillframe_add_death_test(plain_hooks_notice_${sanitizer}_sanitizer "4321 bytes${stack}"
+                                $<TARGET_FILE:probe_${sanitizer}> guard)
+    endforeach()
+  endif()
+endif()
+
+if(NOT STILLFRAME_CALL_SITES OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+find_package(nlohmann_json 3.9 CONFIG REQUIRED)
+add_stand_in(fake_dri programs/driver.cpp)
+add_stand_in(fake_window programs/window.cpp)
+add_stand_in(fake_plugin programs/plugin.cpp)
+target_link_libraries(fake_plugin PRIVATE fake_window stillframe::stillframe)
+target_compile_definitions(fake_window PRIVATE DRIVER="$<TARGET_FILE:fake_dri>")
+# A tail call would take the module out of the stack.
+target_compile_options(fake_window PRIVATE -fno-optimize-sibling-calls)
+add_dependencies(fake_window fake_dri)
+set(stand_ins DRIVER="$<TARGET_FILE:fake_dri>" WINDOW="$<TARGET_FILE:fake_window>"
+              PLUGIN="$<TARGET_FILE:fake_plugin>")
+
+stillframe_add_test(call_sites_test sites_test.cpp)
+target_link_libraries(call_sites_test PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_compile_definitions(call_sites_test PRIVATE ${stand_ins})
+target_compile_options(call_sites_test PRIVATE -g1 -fomit-frame-pointer)
+add_dependencies(call_sites_test fake_plugin)
+
+if(NOT TARGET stillframe-track)
+  return()
+endif()
+
+add_fixture(game programs/game.cpp)
+target_compile_definitions(game PRIVATE ${stand_ins})
+link_fixture(tracked_game game)
+link_fixture(hooked_game game stillframe::alloc_hooks)
+add_dependencies(tracked_game fake_plugin)
+
+add_executable(static_program programs/static.cpp)
+target_compile_options(static_program PRIVATE -fno-sanitize=all)
+target_link_options(static_program PRIVATE -fno-sanitize=all -static)
+
+stillframe_add_test(command_test NO_HOOKS command_test.cpp)
+target_link_libraries(command_test PRIVATE nlohmann_json::nlohmann_json)
+set_source_files_properties(command_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_definitions(command_test PRIVATE
+  TRACK="$<TARGET_FILE:stillframe-track>" PRELOAD="$<TARGET_FILE:stillframe_preload>"
+  GAME="$<TARGET_FILE:tracked_game>" HOOKED_GAME="$<TARGET_FILE:hooked_game>"
+  STATIC="$<TARGET_FILE:static_program>")
+add_dependencies(command_test stillframe-track tracked_game hooked_game static_program)

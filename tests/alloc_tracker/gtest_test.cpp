@@ -1,0 +1,23 @@
+#include <gtest/gtest-spi.h>
+#include <stillframe/alloc_tracker/gtest.h>
+
+#include "allocate.h"
+
+namespace {
+
+using stillframe::test::Allocate;
+
+TEST(AllocMacros, PassOnTheExactCount) {
+  int runs = 0;
+  EXPECT_NO_ALLOC(++runs);
+  ASSERT_ALLOCS(2, Allocate(1), Allocate(2));
+  EXPECT_EQ(runs, 1);
+}
+
+TEST(AllocMacros, FailWithCountSizeAndTheUsersText) {
+  EXPECT_NONFATAL_FAILURE(EXPECT_NO_ALLOC(Allocate(24)), "made 1 allocation (24 bytes)");
+  EXPECT_NONFATAL_FAILURE(EXPECT_ALLOCS(1, (void)0) << "my note", "my note");
+  EXPECT_FATAL_FAILURE(ASSERT_NO_ALLOC(Allocate(24)), "expected 0");
+}
+
+}  // namespace

@@ -1,0 +1,55 @@
+// Does one thing, named by its argument, that must happen in a process of its own. It is linked in
+// several ways: with and without the hooks, and on other allocators.
+#include <stillframe/alloc_tracker.h>
+#include <stillframe/alloc_tracker/check.h>
+#include <stillframe/alloc_tracker/context.h>
+
+#include <cstdio>
+#include <thread>
+
+#include "../allocate.h"
+
+using namespace stillframe;
+
+STILLFRAME_NOINLINE void Offend() {
+  test::Allocate(4321);
+  test::Keep(0);
+}
+
+int main(int argc, char** argv) {
+  const std::string_view mode = argc > 1 ? argv[1] : "";
+  if (mode == "guard") {
+    const NoAllocScope guard;
+    const AllocZone zone("zone");
+    Offend();
+  } else if (mode == "guard-record") {
+    const NoAllocScope guard;
+    RecordAllocation(99);
+  } else if (mode == "guard-worker") {
+    const NoAllocScope guard;
+    const detail::AllocContext context = detail::CaptureAllocContext();
+    const IgnoreAllocScope ignore;
+    std::thread([&] {
+      const detail::AdoptAllocContext adopt(context);
+      Offend();
+    }).join();
+  } else if (mode == "measure") {
+    test::Keep(MeasureAllocations(Offend));
+  } else if (mode == "other-thread") {
+    const AllocScope scope;
+    std::thread([&] { test::Keep(scope.Counts()); }).join();
+  } else if (mode == "check") {
+    detail::AllocCheck check;
+    if (check.Finish(0, "nothing")) return 0;
+    std::puts(check.Message());
+    return 1;
+  } else if (mode == "frames") {
+    FrameTracker frames({.warmup_frames = 0});
+    Offend();
+    const bool measured = frames.EndFrame().measured || frames.Summary().measured;
+    std::puts(frames.TextReport().c_str());
+    return measured ? 0 : 1;
+  } else {
+    return TrackerActive() ? 0 : 1;
+  }
+}

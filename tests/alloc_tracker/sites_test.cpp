@@ -1,0 +1,265 @@
+// Call sites and reports, in the program. Built with debug information and no frame pointers.
+#include <alloca.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stillframe/alloc_tracker.h>
+#include <stillframe/alloc_tracker/doctest.h>
+#include <sys/wait.h>
+
+#include <atomic>
+#include <random>
+#include <thread>
+
+#include "../../alloc_tracker/hooks/sanitizer.h"
+#include "allocate.h"
+#include "json_report.h"
+
+// Not in namespace stillframe, whose functions never name a site.
+namespace game {
+
+using namespace stillframe;
+using namespace stillframe::test;
+
+constexpr int kInlinedLine = __LINE__ + 1;
+STILLFRAME_ALWAYS_INLINE void Inlined() { Keep(std::vector<int>(25)); }
+constexpr int kOuterLine = __LINE__ + 1;
+STILLFRAME_NOINLINE void Outer() { Inlined(); }
+
+STILLFRAME_NOINLINE void Recurring() { Keep(std::vector<char>(40)); }
+
+/// Each `path` gives a call stack of its own. Some frames vary in size, and leave old return
+/// addresses lying in them.
+STILLFRAME_NOINLINE void Walk(std::uint32_t path, std::size_t bytes, std::size_t padding);
+
+STILLFRAME_NOINLINE void Padded(std::uint32_t path, std::size_t bytes, std::size_t padding) {
+  Keep(alloca(padding + 1));
+  Walk(path, bytes, padding * 7 % 256);
+  asm volatile("# padded");
+}
+
+STILLFRAME_NOINLINE void Walk(std::uint32_t path, std::size_t bytes, std::size_t padding) {
+  if (path == 0) {
+    RecordAllocation(bytes);
+    asm volatile("# leaf");
+  } else if (path % 3 == 0) {
+    Padded((path - 1) / 3, bytes, padding);
+    asm volatile("# first");
+  } else if (path % 3 == 1) {
+    Walk((path - 1) / 3, bytes, padding);
+    asm volatile("# second");
+  } else {
+    Walk((path - 1) / 3, bytes, padding);
+    asm volatile("# third");
+  }
+}
+
+Json ReportOf(const FrameTracker& frames) {
+  const IgnoreAllocScope ignore;
+  const Scratch scratch;
+  REQUIRE(frames.WriteReport(scratch.json));
+  return Json::parse(ReadFile(scratch.json));
+}
+
+TEST_CASE("a site has its inlined calls, and is named by the program's own function") {
+  FrameTracker frames({.warmup_frames = 1});
+  Recurring();
+  frames.EndFrame();
+  Outer();
+  frames.EndFrame();
+  const Json report = ReportOf(frames);
+  REQUIRE(report["sites"].size() == 1);
+  const Json& stack = report["sites"][0]["stack"];
+  const std::size_t own = Number(report["sites"][0], "own");
+  CHECK(Has(Text(stack[0], "function"), "allocate"));
+  CHECK(Has(Text(stack[own], "function"), "game::Inlined"));
+  CHECK(Has(Text(stack[own], "file"), "sites_test.cpp"));
+  CHECK(Number(stack[own], "line") == kInlinedLine);
+  CHECK(Text(stack[own + 1], "function") == "game::Outer()");
+  CHECK(Number(stack[own + 1], "line") == kOuterLine);
+  CHECK(Has(stack.dump(), R"("function":"main")"));
+}
+
+TEST_CASE("top sites add up the stacks of one line, as soon as it allocates") {
+  FrameTracker frames({.warmup_frames = 0});
+  SiteStats buffer[4];
+  frames.EndFrame();
+  const bool none_at_first = frames.TopSites(buffer).empty();
+  Outer();
+  Recurring();
+  Outer();
+  frames.EndFrame();
+  const std::span<SiteStats> sites = frames.TopSites(buffer);
+  CHECK(none_at_first);
+  REQUIRE(sites.size() == 2);
+  CHECK((sites[0].line == kInlinedLine && sites[0].last_bytes == 200 && sites[0].allocations == 2));
+  CHECK(sites[1].function == "game::Recurring()");
+}
+
+TEST_CASE("a stack that comes again is never taken for another") {
+  constexpr std::uint32_t kPaths = 120;
+  std::mt19937 random(7);
+  FrameTracker frames({.warmup_frames = 0});
+  for (int i = 0; i < 20000; ++i) {
+    const auto path = static_cast<std::uint32_t>(random() % kPaths);
+    Walk(path, 1000 + path, random() % 4 * 16);
+  }
+  frames.EndFrame();
+  const Json report = ReportOf(frames);
+  CHECK(report["sites"].size() == kPaths);
+  for (const Json& site : report["sites"]) CHECK(Number(site, "bytes") % Number(site, "allocations") == 0);
+}
+
+TEST_CASE("a failed check says how many, how large and from where") {
+  detail::AllocCheck check;
+  Outer();
+  Recurring();
+  CHECK(!check.Finish(0, "Draw()"));
+  const std::string message = check.Message();
+  INFO(message);
+  CHECK(Has(message, "Draw() made 2 allocations (140 bytes), expected 0"));
+  CHECK(Has(message, "1 allocation (100 bytes) from"));
+  CHECK(Has(message, "sites_test.cpp:" + std::to_string(kInlinedLine)));
+  CHECK(Has(message, "game::Recurring()"));
+}
+
+TEST_CASE("a module is ignored wherever it is in the stack") {
+  const auto swap = reinterpret_cast<void (*)(char*)>(dlsym(dlopen(WINDOW, RTLD_NOW), "SDL_GL_SwapWindow"));
+  FrameTracker frames({.warmup_frames = 1, .call_sites = false, .ignore_modules = {"libfake_win*"}});
+  FrameStats stats;
+  for (int i = 0; i < 2; ++i) {
+    swap(nullptr);
+    Recurring();
+    stats = frames.EndFrame();
+  }
+  CHECK((stats.allocations == 1 && stats.bytes == 40));
+  CHECK((stats.ignored_allocations == 3 && stats.ignored_bytes == 300));
+}
+
+TEST_CASE("a plugin with its own copy of the library uses the same counters") {
+  const auto record = reinterpret_cast<void (*)()>(dlsym(dlopen(PLUGIN, RTLD_LAZY), "RecordInPlugin"));
+  CHECK(MeasureAllocations(record) == AllocCounts{1, 7, 0});
+}
+
+TEST_CASE("threads are told apart by name") {
+  FrameTracker frames({.warmup_frames = 0});
+  std::thread([] {
+    pthread_setname_np(pthread_self(), "audio");
+    Allocate(90000);
+  }).join();
+  frames.EndFrame();
+  const Json threads = ReportOf(frames)["threads"];
+  CHECK(Has(Text(threads[0], "name"), "audio"));
+  CHECK(Number(threads[0], "bytes") == 90000);
+}
+
+TEST_CASE("names stay text in every format") {
+  FrameTracker frames({.warmup_frames = 0});
+  for (const char* name : {"</script><!--\"\\", "\xFF\033[2J", "\xE6\x97\xA5{}"}) {
+    const AllocZone zone(name);
+    Allocate(std::strlen(name));
+  }
+  frames.EndFrame();
+  const Json zones = ReportOf(frames)["zones"];
+  CHECK(Text(zones[0], "name") == "</script><!--\"\\");
+  CHECK(Has(frames.TextReport(), "\xE6\x97\xA5{}"));
+  CHECK(!Has(frames.TextReport(), "\033"));
+  const Scratch scratch;
+  REQUIRE(frames.WriteReport(scratch.folder / "report.html"));
+  CHECK(!Has(ReadFile(scratch.folder / "report.html"), "</script><!--"));
+}
+
+TEST_CASE("the program's exceptions keep their unwinder") {
+  const void* before = dlsym(RTLD_DEFAULT, "_Unwind_RaiseException");
+  const FrameTracker frames({.warmup_frames = 0});
+  CHECK_THROWS_AS(throw std::runtime_error("thrown while stacks are taken"), std::runtime_error);
+  CHECK(dlsym(RTLD_DEFAULT, "_Unwind_RaiseException") == before);
+  CHECK(dlsym(RTLD_DEFAULT, "_ULx86_64_step") == nullptr);
+}
+
+TEST_CASE("allocations in thread-local set-up and late in thread exit are counted") {
+  static constexpr std::uint64_t kMark = 1ULL << 32;
+  struct Local {
+    Local() { RecordAllocation(kMark); }
+    ~Local() { RecordAllocation(kMark); }
+  };
+  FrameTracker frames({.warmup_frames = 0});
+  pthread_key_t key;
+  pthread_key_create(&key, [](void*) { RecordAllocation(kMark); });
+  for (int i = 0; i < 50; ++i) {
+    std::thread([&] {
+      thread_local const Local local;
+      pthread_setspecific(key, &local);
+    }).join();
+  }
+  pthread_key_delete(key);
+  CHECK(frames.EndFrame().bytes / kMark == 150);
+}
+
+// Sanitizers take stacks slowly, and their allocators don't survive a fork among threads.
+#ifndef STILLFRAME_SANITIZED_HOOKS
+
+TEST_CASE("a child that is forked while other threads allocate can go on") {
+  FrameTracker frames({.warmup_frames = 0});
+  std::atomic<bool> stop{false};
+  std::thread threads[3];
+  for (std::thread& thread : threads) {
+    thread = std::thread([&] {
+      for (std::uint32_t i = 0; !stop; ++i) Walk(i % 100000, 1, 0);
+    });
+  }
+  for (int i = 0; i < 20; ++i) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(100);
+      frames.EndFrame();
+      Recurring();
+      _exit(frames.EndFrame().bytes == 40 ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    CHECK(status == 0);
+  }
+  stop = true;
+  for (std::thread& thread : threads) thread.join();
+}
+
+std::uint64_t ResidentBytes() {
+  const IgnoreAllocScope ignore;
+  std::uint64_t size = 0, resident = 0;
+  std::ifstream("/proc/self/statm") >> size >> resident;
+  return resident * static_cast<std::uint64_t>(getpagesize());
+}
+
+TEST_CASE("a million frames and 100,000 stacks take bounded memory, and the totals stay exact") {
+  const std::uint64_t before = ResidentBytes();
+  FrameTracker frames({.warmup_frames = 0});
+  std::uint64_t halfway = 0;
+  for (std::uint32_t frame = 0; frame < 1'000'000; ++frame) {
+    if (frame % 10 == 0) Walk(frame / 10, 8, 0);
+    if (frame >= 999'000) Recurring();
+    if (frame == 500'000) halfway = ResidentBytes();
+    frames.EndFrame();
+  }
+  const std::uint64_t after = ResidentBytes();
+  CHECK(after < before + (40 << 20));
+  CHECK(after < halfway + (4 << 20));
+  CHECK(frames.Summary().bytes == 100'000 * 8 + 1000 * 40);
+
+  const std::string text = frames.TextReport();
+  CHECK(Has(text, "(other)"));
+  CHECK_MESSAGE(Has(text, "1000  game::Recurring()"), "a late site still gets a row");
+}
+
+TEST_CASE("more stacks in one frame than there are rows fold into the other row") {
+  FrameTracker frames({.warmup_frames = 0, .ignore_modules = {"*"}});
+  FrameTracker all({.warmup_frames = 0});
+  for (std::uint32_t path = 0; path < 20000; ++path) Walk(path, 3, 0);
+  const FrameStats ignored = frames.EndFrame();
+  all.EndFrame();
+  CHECK((ignored.allocations == 0 && ignored.ignored_allocations == 20000));
+  CHECK(Has(all.TextReport(), "10848        3616           (other)"));
+}
+
+#endif
+
+}  // namespace game
