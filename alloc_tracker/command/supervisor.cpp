@@ -113,11 +113,11 @@ class Supervisor {
   Outcome Run(const PrivateFolder& folder) {
     child_ = Launch(arguments_, folder, original_mask_);
     for (;;) {
+      progress_.Show(receiver_.Main());
       const bool anything_runs = Reap();
       const bool busy = receiver_.Poll();
       if (!anything_runs || Finished()) break;
       EnforceFrameLimit();
-      progress_.Show(receiver_.Main());
       siginfo_t info;
       const timespec wait = busy ? timespec{} : kPollInterval;
       if (sigtimedwait(&awaited_, &info, &wait) > 0 && info.si_signo != SIGCHLD) Interrupt(info);

@@ -149,7 +149,10 @@ int main(int argc, char** argv) {
     const bool active = stillframe::TrackerActive();
     const auto work = [&] {
       for (int round = std::atoi(argv[2]); round > 0; --round) {
-        for (const Form& form : kForms) Use(form);
+        for (const Form& form : kForms) {
+          // valgrind 3.19 misses mimalloc's reallocarray.
+          if (std::strcmp(form.name, "reallocarray") != 0) Use(form);
+        }
         Grow();
         UseLibraries();
       }
