@@ -1,6 +1,7 @@
 #include <stillframe/alloc_tracker.h>
 #include <stillframe/alloc_tracker/doctest.h>
 
+#include <array>
 #include <cstring>
 #include <deque>
 #include <map>
@@ -24,6 +25,7 @@ struct alignas(256) Wide {
   int value;
 };
 
+using Resources = std::array<std::pmr::memory_resource*, 2>;
 using Entry = std::pair<const int, int>;
 using PooledMap = std::map<int, int, std::less<>, PoolAllocator<Entry>>;
 
@@ -68,7 +70,7 @@ TEST_CASE_FIXTURE(EmptyPool, "a type may hold a vector of itself") {
 
 TEST_CASE_FIXTURE(EmptyPool, "the resource and the arena serve pmr containers without allocating") {
   FrameArena arena;
-  for (std::pmr::memory_resource* resource : {PoolResource(), {&arena}}) {
+  for (std::pmr::memory_resource* resource : Resources{PoolResource(), &arena}) {
     CheckWarmAfterOneFrame([&] {
       arena.Reset();
       std::pmr::map<int, std::pmr::string> names(resource);
@@ -86,7 +88,7 @@ TEST_CASE_FIXTURE(EmptyPool, "the resource and the arena honour any size and ali
     std::size_t bytes, alignment;
   };
   FrameArena arena;
-  for (std::pmr::memory_resource* resource : {PoolResource(), {&arena}}) {
+  for (std::pmr::memory_resource* resource : Resources{PoolResource(), &arena}) {
     std::mt19937 random(3);
     std::vector<Block> blocks(1500);
     for (Block& b : blocks) {

@@ -6,7 +6,7 @@ target_link_libraries(text_test PRIVATE hwy::hwy)
 target_include_directories(text_test PRIVATE ${PROJECT_SOURCE_DIR}/text/src)
 
 stillframe_add_program(text_no_exceptions no_exceptions.cpp)
-target_compile_options(text_no_exceptions PRIVATE -fno-exceptions -fno-rtti)
+target_compile_options(text_no_exceptions PRIVATE -fno-exceptions)
 add_test(NAME text_no_exceptions COMMAND text_no_exceptions)
 
 add_library(text_does_not_compile OBJECT EXCLUDE_FROM_ALL does_not_compile.cpp)
