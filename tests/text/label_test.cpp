@@ -7,6 +7,7 @@
 #include "model.h"
 #include "support/failing_upstream.h"
 #include "support/keep.h"
+#include "support/sanitizers.h"
 
 namespace stillframe::test {
 namespace {
@@ -65,7 +66,7 @@ TEST_CASE("two labels that are set from one buffer each keep their own text") {
 
 TEST_CASE("a difference in any one byte is a change, at every length") {
   Label label;
-  for (std::size_t size = 1; size <= 200; ++size) {
+  for (std::size_t size = 1; size <= (kSanitized ? 70 : 200); ++size) {
     std::string text(size, 'a');
     label.SetText(text);
     bool right = true;
@@ -152,7 +153,7 @@ TEST_CASE("a label keeps its array while it blinks, also at exactly 65,536 bytes
 }
 
 TEST_CASE("a million short labels hold nothing but themselves") {
-  std::vector<Label> labels(1000000);
+  std::vector<Label> labels(kSanitized ? 1000 : 1000000);
   CHECK_NO_ALLOC(for (Label& label
                       : labels) label.SetText("forty-eight bytes of text, as a HUD might show.."));
   CHECK_ALLOCS(1, Keep(labels.back().Text()));

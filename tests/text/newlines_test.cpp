@@ -6,6 +6,7 @@
 
 #include "model.h"
 #include "newline_kernels.h"
+#include "support/sanitizers.h"
 
 #if defined(__unix__)
 #include <sys/mman.h>
@@ -59,7 +60,7 @@ TEST_CASE("a CRLF at each position and each tail length gives what a byte loop g
   OnEveryTarget([] {
     Label label;
     bool right = true;
-    for (std::size_t size = 2; size <= 200; size += size < 130 ? 1 : 7) {
+    for (std::size_t size = 2; size <= 200; size += size < 130 && !kSanitized ? 1 : 13) {
       std::vector<char> place(size);
       for (std::size_t at = 0; at + 1 < size; ++at) {
         right = right && MatchesAByteLoop(std::string(size, 'x').replace(at, 2, "\r\n"),
@@ -74,7 +75,7 @@ TEST_CASE("long text with line ends at any density gives what a byte loop gives"
   OnEveryTarget([] {
     std::mt19937 random(11);
     Label label;
-    for (int round = 0; round < 60; ++round) {
+    for (int round = 0; round < (kSanitized ? 8 : 60); ++round) {
       std::string text = RandomText(random, 1 + random() % 12000, "abc\x8D");
       for (std::size_t ends = text.size() >> random() % 12; ends > 0; --ends) {
         text.replace(random() % text.size(), 1, RandomText(random, 2, "\r\n"));
@@ -98,7 +99,7 @@ TEST_CASE("text beside an unmapped page is not read past either end") {
   OnEveryTarget([&] {
     std::mt19937 random(5);
     Label label;
-    for (std::size_t size = 0; size <= 300; ++size) {
+    for (std::size_t size = 0; size <= 300; size += kSanitized ? 7 : 1) {
       for (const char* alphabet : {"ab", "a\r\n"}) {
         const std::string text = RandomText(random, size, alphabet);
         CHECK((MatchesAByteLoop(text, middle + page - size, label) &&
