@@ -76,8 +76,8 @@ int CountWakes(WakeTrial& trial, int passes, float awake, float asleep) {
 TEST_CASE("workers are left asleep while waking them doesn't pay, and no longer") {
   WakeTrial trial;
   CHECK(trial.ShouldWake());
-  CHECK(CountWakes(trial, 2000, 89, 74) < 60);
-  CountWakes(trial, 530, 50, 74);
+  CHECK(CountWakes(trial, 2000, 89, 74) < 220);
+  CountWakes(trial, 120, 50, 74);
   CHECK(CountWakes(trial, 2000, 50, 74) > 1940);
 }
 

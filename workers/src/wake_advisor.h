@@ -11,45 +11,58 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace stillframe::detail {
 
 /// Times a few passes the usual way, a few the other way, and then rests. The passes of one way are
 /// consecutive, because one wake-up may serve several that follow closely.
+///
+/// It leans towards waking. A wasted wake-up costs a few microseconds and a missed one up to half
+/// the pass, and workers that have been left asleep look slow until their caches are warm again.
 class WakeTrial {
  public:
-  static constexpr int kSamples = 6;
-
   [[nodiscard]] bool ShouldWake() const { return step_ < kSamples ? wake_ : !wake_; }
 
   /// Takes the time per unit of cost of a pass that did as ShouldWake() said.
   void Record(float time) {
-    if (step_++ < 0) return;
+    const int step = step_++;
+    const int settled = kSamples + (wake_ ? 0 : kSettling);
+    if (step < 0 || (step >= kSamples && step < settled)) return;
     sum_ += time;
     worst_ = std::max(worst_, time);
-    if (step_ % kSamples != 0) return;
-    // Without the worst, which may have been preempted.
-    const float score = sum_ - worst_;
-    sum_ = worst_ = 0;
     if (step_ == kSamples) {
-      usual_score_ = score;
-      return;
+      usual_score_ = TakeScore();
+    } else if (step_ == settled + kSamples) {
+      const float other_score = TakeScore();
+      Decide(wake_ ? usual_score_ : other_score, wake_ ? other_score : usual_score_);
     }
-    const bool change = score < usual_score_;
-    wake_ = wake_ != change;
-    rest_ = change ? kShortestRest : std::min(rest_ * 2, kLongestRest);
-    step_ = -rest_;
   }
 
  private:
-  static constexpr int kShortestRest = 32;
-  static constexpr int kLongestRest = 512;
+  static constexpr int kSamples = 6;
+  static constexpr int kSettling = 4;
+  static constexpr int kShortestRest = 16;
+  static constexpr int kLongestRestAsleep = 96;
+  static constexpr int kLongestRestAwake = 768;
+  static constexpr float kMargin = 1.05F;
+
+  /// Without the worst sample, which may have been preempted.
+  float TakeScore() { return std::exchange(sum_, 0.0F) - std::exchange(worst_, 0.0F); }
+
+  void Decide(float awake, float asleep) {
+    const bool wake = awake < asleep * kMargin;
+    rest_ = wake ? std::clamp(rest_ * 2, kLongestRestAsleep, kLongestRestAwake)
+                 : (wake_ ? kShortestRest : std::min(rest_ * 2, kLongestRestAsleep));
+    wake_ = wake;
+    step_ = -rest_;
+  }
 
   float sum_ = 0;
   float worst_ = 0;
   float usual_score_ = 0;
-  int step_ = 0;  // negative while resting
-  int rest_ = kShortestRest;
+  int step_ = -kSettling;  // negative while resting
+  int rest_ = 0;
   bool wake_ = true;
 };
 
