@@ -1,7 +1,8 @@
 // Whole passes, beside a serial loop and three other schedulers, all on every usable core.
 //
 // Each case runs with a sleep between passes, as in a game, and again back to back. The sleep is
-// not timed. Every repetition reports its median pass, and `mean` is that of the last repetition.
+// not timed. Every repetition reports its median pass, and `mean_us` is that of the last one.
+// GNU OpenMP spins right through such a sleep, so read its times beside the idle case.
 #include <stillframe/workers.h>
 
 #include <algorithm>
