@@ -11,7 +11,6 @@
 #include <stillframe/pool/pool_allocator.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cassert>
 #include <cstddef>
 #include <memory>
@@ -110,8 +109,6 @@ class RingBuffer {
     T& element = Build(tail, std::forward<Args>(args)...);
     unless_built.ring = nullptr;
     if (tail + 1 == capacity) [[unlikely]] {
-      // Stops GCC from merging the two cases into a second load and store of tail_.
-      std::atomic_signal_fence(std::memory_order_seq_cst);
       tail_ = 0;
     }
     return element;
