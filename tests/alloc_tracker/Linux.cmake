@@ -86,6 +86,14 @@ target_compile_definitions(call_sites_test PRIVATE ${stand_ins})
 target_compile_options(call_sites_test PRIVATE -g1 -fomit-frame-pointer)
 add_dependencies(call_sites_test fake_plugin)
 
+add_fixture(spike programs/spike.cpp)
+link_fixture(write_spike_page spike stillframe::alloc_hooks)
+add_test(NAME report_page_works_in_chromium
+         COMMAND ${CMAKE_COMMAND} -DWRITER=$<TARGET_FILE:write_spike_page>
+                 -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/page
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/CheckPage.cmake)
+set_tests_properties(report_page_works_in_chromium PROPERTIES LABELS system)
+
 if(NOT TARGET stillframe-track)
   return()
 endif()
@@ -108,3 +116,15 @@ target_compile_definitions(command_test PRIVATE
   GAME="$<TARGET_FILE:tracked_game>" HOOKED_GAME="$<TARGET_FILE:hooked_game>"
   STATIC="$<TARGET_FILE:static_program>")
 add_dependencies(command_test stillframe-track tracked_game hooked_game static_program)
+
+# Programs that others wrote, on a real driver.
+function(track_under_xvfb name regex)
+  add_test(NAME ${name} COMMAND xvfb-run --auto-servernum $<TARGET_FILE:stillframe-track>
+                                --frames 30 ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS system TIMEOUT 120 RESOURCE_LOCK display
+                       PASS_REGULAR_EXPRESSION "${regex}")
+endfunction()
+track_under_xvfb(glxgears_allocates_in_the_driver "20 of 20 steady.*--ignore-drivers" -- glxgears)
+track_under_xvfb(glxgears_itself_is_clean "is clean: no allocation in 20 " --ignore-drivers -- glxgears)
+track_under_xvfb(testdraw2_allocates_in_sdl "20 of 20 steady.*allocated by [^\n]*libSDL2"
+                 --ignore-drivers -- /usr/libexec/installed-tests/SDL2/testdraw2)
