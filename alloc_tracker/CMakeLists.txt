@@ -36,6 +36,9 @@ target_link_libraries(stillframe PRIVATE fmt::fmt)
 
 set(hook_sources hooks/counting.cpp hooks/recorder.cpp hooks/runtime.cpp hooks/witness.cpp
                  hooks/malloc_linux.cpp hooks/platform_linux.cpp hooks/sanitizer_linux.cpp)
+# This one needs its tail calls, and every allocation of a debug build goes through it too.
+set(with_tail_calls -O2 -foptimize-sibling-calls)
+set_source_files_properties(hooks/malloc_linux.cpp PROPERTIES COMPILE_OPTIONS "${with_tail_calls}")
 if(STILLFRAME_CALL_SITES)
   list(APPEND hook_sources hooks/stacks_linux.cpp)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND CMAKE_SIZEOF_VOID_P EQUAL 8)

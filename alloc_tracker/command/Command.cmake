@@ -10,7 +10,7 @@ stillframe_library_defaults(stillframe_preload)
 target_include_directories(stillframe_preload PRIVATE include)
 target_link_libraries(stillframe_preload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # A sanitized library could not be loaded into other programs, so such a build compiles the hooks
-# a second time. The wrapper around dlsym needs its tail call in every build.
+# a second time.
 get_directory_property(inherited_options COMPILE_OPTIONS)
 string(TOUPPER "CMAKE_CXX_FLAGS_${CMAKE_BUILD_TYPE}" build_type_flags)
 if("${CMAKE_CXX_FLAGS} ${${build_type_flags}} ${inherited_options}" MATCHES "-fsanitize")
@@ -20,8 +20,7 @@ if("${CMAKE_CXX_FLAGS} ${${build_type_flags}} ${inherited_options}" MATCHES "-fs
 else()
   target_link_libraries(stillframe_preload PRIVATE stillframe_hook_objects stillframe_symbolizer)
 endif()
-set_source_files_properties(preload/swaps.cpp PROPERTIES
-                            COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
+set_source_files_properties(preload/swaps.cpp PROPERTIES COMPILE_OPTIONS "${with_tail_calls}")
 # Distributions link with -Bsymbolic-functions, but hooks in the program must win over these.
 target_link_options(stillframe_preload PRIVATE LINKER:-Bno-symbolic)
 set_target_properties(stillframe_preload PROPERTIES

@@ -2,6 +2,9 @@
 //
 // The symbols are weak: an allocator that is compiled into the program wins without a link error,
 // and TrackerActive() then says that nothing is seen.
+//
+// Where these only forward, they do so by a tail call. LeakSanitizer excuses the dynamic linker's
+// blocks by the caller's address.
 #include "sanitizer.h"
 
 #ifndef STILLFRAME_SANITIZED_HOOKS
@@ -26,7 +29,7 @@ namespace {
 // dlsym may allocate while it looks for the allocator. Those few blocks are never reused.
 alignas(std::max_align_t) constinit char g_bootstrap[16384] = {};
 
-void* BootstrapMalloc(std::size_t bytes) {
+void* BootstrapMalloc(std::size_t bytes) noexcept {
   static constinit std::size_t used = 0;
   if (bytes >= sizeof g_bootstrap - used) return nullptr;
   void* block = g_bootstrap + used;
@@ -34,7 +37,7 @@ void* BootstrapMalloc(std::size_t bytes) {
   return block;
 }
 
-void* BootstrapCalloc(std::size_t count, std::size_t size) {
+void* BootstrapCalloc(std::size_t count, std::size_t size) noexcept {
   std::size_t bytes = 0;
   return __builtin_mul_overflow(count, size, &bytes) ? nullptr : BootstrapMalloc(bytes);
 }
@@ -53,15 +56,17 @@ constinit struct {
   Mode mode = Mode::kUnresolved;
   // False if the program has a malloc of its own. What is built on malloc must then go through it.
   bool hooks_come_first = false;
-  void* (*malloc)(std::size_t) = BootstrapMalloc;
-  void (*free)(void*) = [](void*) {};
-  void* (*calloc)(std::size_t, std::size_t) = BootstrapCalloc;
-  void* (*realloc)(void*, std::size_t) = [](void*, std::size_t) -> void* { return nullptr; };
-  int (*posix_memalign)(void**, std::size_t, std::size_t) = nullptr;
-  void* (*aligned_alloc)(std::size_t, std::size_t) = nullptr;
-  void* (*memalign)(std::size_t, std::size_t) = nullptr;
-  void* (*valloc)(std::size_t) = nullptr;
-  void* (*pvalloc)(std::size_t) = nullptr;
+  void* (*malloc)(std::size_t) noexcept = BootstrapMalloc;
+  void (*free)(void*) noexcept = [](void*) noexcept {};
+  void* (*calloc)(std::size_t, std::size_t) noexcept = BootstrapCalloc;
+  void* (*realloc)(void*, std::size_t) noexcept = [](void*, std::size_t) noexcept -> void* {
+    return nullptr;
+  };
+  int (*posix_memalign)(void**, std::size_t, std::size_t) noexcept = nullptr;
+  void* (*aligned_alloc)(std::size_t, std::size_t) noexcept = nullptr;
+  void* (*memalign)(std::size_t, std::size_t) noexcept = nullptr;
+  void* (*valloc)(std::size_t) noexcept = nullptr;
+  void* (*pvalloc)(std::size_t) noexcept = nullptr;
 } g_next;
 
 template <class Function>
@@ -130,8 +135,9 @@ void* Realloc(void* old, std::size_t bytes, const void* caller) {
     if (block != nullptr) std::memmove(block, old, bytes < readable ? bytes : readable);
     return block;
   }
+  if (!Counting()) return g_next.realloc(old, bytes);
   void* block = CountOnce(bytes, caller, [&] { return g_next.realloc(old, bytes); });
-  if (old != nullptr && (block != nullptr || bytes == 0) && Counting()) CountFree();
+  if (old != nullptr && (block != nullptr || bytes == 0)) CountFree();
   return block;
 }
 

@@ -35,6 +35,7 @@ constexpr std::size_t kMaxPacketBytes =
 struct ThreadLabel {
   std::uint64_t frames_ended = UINT64_MAX;  // when it was read: a thread may be renamed
   std::uint64_t key = 0;
+  int early_reads_left = 16;  // a new thread may allocate before it has named itself
   char text[40] = {};
 };
 
@@ -45,7 +46,8 @@ constinit std::atomic<Recorder*> g_recorders{nullptr};
 constinit std::uint64_t g_frames_ended = 0;
 
 const ThreadLabel& CurrentThreadLabel() {
-  if (t_label.frames_ended != g_frames_ended) {
+  if (t_label.frames_ended != g_frames_ended || t_label.early_reads_left > 0) {
+    t_label.early_reads_left = std::max(0, t_label.early_reads_left - 1);
     t_label.frames_ended = g_frames_ended;
     LabelThread(t_label.text, sizeof t_label.text);
     t_label.key = HashText(t_label.text);

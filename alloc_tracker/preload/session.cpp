@@ -101,7 +101,6 @@ class Session {
 
  private:
   void OpenRecorder(bool from_startup) {
-    measured_ = Hooks().active();
     recorder_ = Hooks().open_recorder({.call_sites = settings_.call_sites,
                                        .steady = clock_.Steady(),
                                        .from_startup = from_startup,
@@ -120,6 +119,8 @@ class Session {
       OpenRecorder(false);
     }
     if (recorder_ == nullptr) return;
+    // Not asked at start-up: it calls the program's operator new, which may not be ready then.
+    if (channel_ == nullptr) measured_ = Hooks().active();
     const FrameMark mark = clock_.EndFrame(measured_);
     const Packet packet = Hooks().take_frame(recorder_, clock_.Steady());
     if (channel_ == nullptr && (channel_ = OpenChannel(folder_)) == nullptr) {

@@ -13,11 +13,3 @@ stillframe_target_defaults(busy_game)
 target_link_libraries(busy_game PRIVATE bench_window)
 target_compile_options(busy_game PRIVATE -g)
 set_target_properties(busy_game PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-
-stillframe_add_program(benchmark_helper_check helper_check.cpp)
-target_link_libraries(benchmark_helper_check PRIVATE stillframe::alloc_hooks benchmark::benchmark_main)
-if(BUILD_TESTING)
-  add_test(NAME benchmark_helper_counts_per_iteration COMMAND benchmark_helper_check)
-  set_tests_properties(benchmark_helper_counts_per_iteration PROPERTIES LABELS system
-                       PASS_REGULAR_EXPRESSION "allocs/iter=1 bytes/iter=400.*allocs/iter=0 bytes/iter=0")
-endif()

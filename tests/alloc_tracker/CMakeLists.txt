@@ -11,6 +11,18 @@ else()
   message(STATUS "GoogleTest is missing: its allocation macros are not tested")
 endif()
 
+find_package(benchmark CONFIG QUIET)
+if(benchmark_FOUND)
+  stillframe_add_program(alloc_tracker_benchmark_test benchmark_test.cpp)
+  target_link_libraries(alloc_tracker_benchmark_test PRIVATE stillframe::alloc_hooks
+                                                             benchmark::benchmark_main)
+  add_test(NAME benchmarks_count_per_iteration COMMAND alloc_tracker_benchmark_test)
+  set_tests_properties(benchmarks_count_per_iteration PROPERTIES PASS_REGULAR_EXPRESSION
+                       "allocs/iter=1 bytes/iter=400.*allocs/iter=0 bytes/iter=0")
+else()
+  message(STATUS "Google Benchmark is missing: its allocation counters are not tested")
+endif()
+
 # add_fixture(<name> <source>): compiled once, to be linked in several ways by link_fixture().
 function(add_fixture name source)
   add_library(${name} OBJECT ${source})

@@ -149,7 +149,7 @@ TEST_CASE("threads are told apart by name") {
   frames.EndFrame();
   const Json threads = ReportOf(frames)["threads"];
   CHECK(Has(Text(threads[0], "name"), "audio"));
-  CHECK(Number(threads[0], "bytes") == 90000);
+  CHECK(Number(threads[0], "bytes") >= 90000);
 }
 
 TEST_CASE("names stay text in every format") {

@@ -17,5 +17,6 @@ int main(int /*argc*/, char** argv) {
   return frames.WriteReport(argv[1]) ? 0 : 1;
 }
 
+// Names the file of what follows.
 #line 1 "vector<Foo<'</script><img src=x>'>>"
 [[gnu::noinline]] void Spike() { stillframe::test::Keep(std::vector<char>(70000)); }
