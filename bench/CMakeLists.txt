@@ -19,3 +19,4 @@ function(stillframe_use_tcmalloc name)
 endfunction()
 
 stillframe_add_module_folders()
+add_subdirectory(together)

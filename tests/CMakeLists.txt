@@ -33,3 +33,7 @@ add_test(NAME includes_point_downward COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_
                                               -P ${CMAKE_CURRENT_SOURCE_DIR}/support/CheckLayers.cmake)
 
 stillframe_add_module_folders()
+add_subdirectory(together)
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  add_subdirectory(fuzz)
+endif()

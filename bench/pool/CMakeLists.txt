@@ -1,4 +1,11 @@
-stillframe_add_benchmark(pool_bench rent_bench.cpp containers_bench.cpp)
+stillframe_add_benchmark(pool_bench rent_bench.cpp containers_bench.cpp calls_bench.cpp)
+
+add_library(pool_bench_plugin MODULE plugin.cpp)
+stillframe_library_defaults(pool_bench_plugin)
+target_link_libraries(pool_bench_plugin PRIVATE stillframe::stillframe)
+target_compile_options(pool_bench_plugin PRIVATE -fno-plt)
+add_dependencies(pool_bench pool_bench_plugin)
+target_compile_definitions(pool_bench PRIVATE PLUGIN="$<TARGET_FILE:pool_bench_plugin>")
 
 # tcmalloc comes first, so it is the process's malloc. The others are loaded to be called by name.
 stillframe_use_tcmalloc(pool_bench)

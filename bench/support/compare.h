@@ -32,6 +32,17 @@ benchmark::internal::Benchmark* AddManuallyTimed(const std::string& case_name,
   return Register(case_name, contender, std::forward<Run>(run))->UseManualTime();
 }
 
+/// Adds a contender whose every iteration is one `call()`.
+template <class Call>
+void AddCall(const std::string& case_name, const std::string& contender, Call call) {
+  Add(case_name, contender, [call](benchmark::State& state) mutable {
+    for ([[maybe_unused]] auto iteration : state) {
+      benchmark::DoNotOptimize(call());
+      benchmark::ClobberMemory();
+    }
+  });
+}
+
 /// Says that one iteration does `count` operations, so that times are printed per operation.
 /// Any other counter is printed beside the time.
 inline void SetOperations(benchmark::State& state, double count) {

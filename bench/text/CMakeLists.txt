@@ -1,4 +1,4 @@
-stillframe_add_benchmark(text_bench format_bench.cpp label_bench.cpp)
+stillframe_add_benchmark(text_bench calls_bench.cpp format_bench.cpp label_bench.cpp)
 stillframe_use_tcmalloc(text_bench)
 
 # Compiled here, so that stb_sprintf gets the same optimization as the others.

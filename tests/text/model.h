@@ -1,4 +1,4 @@
-// The plain versions that the text module is compared with.
+// What the tests of the text module share.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -12,16 +12,9 @@
 #include <string>
 #include <string_view>
 
-namespace stillframe::test {
+#include "plain_text.h"
 
-inline std::string Normalized(std::string_view text) {
-  std::string result;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '\n' || i == 0 || text[i - 1] != '\r')
-      result += text[i] == '\r' ? '\n' : text[i];
-  }
-  return result;
-}
+namespace stillframe::test {
 
 inline std::string RandomText(std::mt19937& random, std::size_t size, std::string_view alphabet) {
   std::string text(size, ' ');

@@ -136,15 +136,8 @@ TEST_CASE("random lines are split as a model splits them, and nothing is lost") 
     std::string text;
     for (std::size_t i = random() % 200; i > 0; --i)
       text += pieces[random() % (round % 2 == 0 ? 5 : 9)];
-    const std::size_t max_bytes = 4 + random() % 70;
-    Lines expected;
-    const std::string normal = Normalized(text);
-    for (std::string_view rest = normal; !rest.empty();) {
-      const std::string_view line = rest.substr(0, rest.find('\n'));
-      const std::size_t size = expected.emplace_back(TruncateUtf8(line, max_bytes)).size();
-      rest.remove_prefix(std::min(rest.size(), size + (size == line.size() ? 1 : 0)));
-    }
-    CHECK(Split(text, max_bytes, 1 + random() % 400) == expected);
+    const std::size_t max_bytes = 1 + random() % 70;
+    CHECK(Split(text, max_bytes, 1 + random() % 400) == LinesOf(text, max_bytes));
   }
 }
 

@@ -19,6 +19,7 @@ TEST_CASE("a translation may reorder, repeat, name and leave out its arguments")
   CHECK(shown("{} {} {}") == "3 Ada 2.5");
   CHECK(shown("{이름}: {gold:.2f} {0:03}\r\n") == "Ada: 2.50 003\n");
   CHECK(shown("{이름:>{0}}|{gold:.{0}f} {{}}") == "Ada|2.500 {}");
+  CHECK(shown("{0:}<") == "3<");
   CHECK(shown("").empty());
 }
 

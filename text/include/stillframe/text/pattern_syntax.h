@@ -153,10 +153,10 @@ struct FieldOptions {
     const auto next = [&] { return at < text.size() ? text[at] : '\0'; };
     const auto take = [&](bool found) { return at += found ? 1 : 0, found; };
     // fmt trusts the first byte of the fill to give its length.
-    const auto claimed =
-        static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(next())));
-    at = claimed == 0 ? 1 : CodePointSize(text);
-    aligned = (claimed == 0 || (claimed == at && at > 1)) && take(IsOneOf<'<', '>', '^'>(next()));
+    const bool ascii = static_cast<unsigned char>(next()) < 0x80;
+    at = ascii ? 1 : CodePointSize(text);
+    aligned =
+        (ascii || (at > 1 && at == ClaimedSize(text[0]))) && take(IsOneOf<'<', '>', '^'>(next()));
     if (!aligned) {
       at = 0;
       aligned = take(IsOneOf<'<', '>', '^'>(next()));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <string_view>
 
@@ -9,13 +8,17 @@ namespace detail {
 
 constexpr bool IsContinuation(char byte) noexcept { return (byte & 0xC0) == 0x80; }
 
-/// The length of the code point that `text` starts with, as far as it is there. An invalid byte
-/// counts as one of its own. Requires that `text` is not empty.
+/// The length of a code point by its first byte: 1 for a byte that can't start one.
+constexpr std::size_t ClaimedSize(char first) noexcept {
+  const auto byte = static_cast<unsigned char>(first);
+  return byte < 0xC0 ? 1 : byte < 0xE0 ? 2 : byte < 0xF0 ? 3 : byte < 0xF8 ? 4 : 1;
+}
+
+/// The length of the code point that `text` starts with, as far as it is there. Requires that
+/// `text` is not empty.
 constexpr std::size_t CodePointSize(std::string_view text) noexcept {
-  const auto claimed =
-      static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text[0])));
   std::size_t size = 1;
-  while (claimed <= 4 && size < claimed && size < text.size() && IsContinuation(text[size])) ++size;
+  while (size < ClaimedSize(text[0]) && size < text.size() && IsContinuation(text[size])) ++size;
   return size;
 }
 
@@ -28,8 +31,7 @@ constexpr std::size_t CodePointSize(std::string_view text) noexcept {
   if (text.size() <= max_bytes) return text;
   std::size_t lead = max_bytes;
   while (lead > 0 && max_bytes - lead < 3 && detail::IsContinuation(text[lead])) --lead;
-  const bool inside = lead + detail::CodePointSize(text.substr(lead)) > max_bytes;
-  return text.substr(0, inside ? lead : max_bytes);
+  return {text.data(), lead + detail::ClaimedSize(text[lead]) > max_bytes ? lead : max_bytes};
 }
 
 }  // namespace stillframe

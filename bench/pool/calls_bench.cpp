@@ -1,0 +1,55 @@
+// The pool's other calls, each beside what would be written without it, on tcmalloc.
+#include <dlfcn.h>
+#include <stillframe/pool.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "support/compare.h"
+
+namespace stillframe::bench {
+namespace {
+
+void AddArrays(std::size_t size) {
+  const std::string of = ", " + std::to_string(size) + " floats";
+  AddCall("RentZeroed" + of, "stillframe", [=] { return ArrayPool<float>::RentZeroed(size); });
+  AddCall("RentZeroed" + of, "std::vector", [=] { return std::vector<float>(size); });
+  AddCall("TryRent, else Rent" + of, "stillframe", [=] {
+    std::optional<PooledArray<float>> idle = ArrayPool<float>::TryRent(size);
+    return idle ? std::move(*idle) : ArrayPool<float>::Rent(size);
+  });
+  AddCall("TryRent, else Rent" + of, "new[]",
+          [=] { return std::make_unique_for_overwrite<float[]>(size); });
+}
+
+void AddPlugin(const char* contender, const char* function) {
+  Add("rent and return in a plugin, 4 KiB", contender, [=](benchmark::State& state) {
+    static void* const plugin = dlopen(PLUGIN, RTLD_NOW | RTLD_LOCAL);
+    const auto each =
+        reinterpret_cast<void (*)(std::span<const std::size_t>)>(dlsym(plugin, function));
+    const std::vector<std::size_t> sizes(1000, 4096);
+    for (auto _ : state) each(sizes);
+    SetOperations(state, 1000);
+  });
+}
+
+[[maybe_unused]] const bool registered = [] {
+  AddArrays(20);
+  AddArrays(300000);
+  const std::string text(60, 'x');
+  AddCall("a string of 60 bytes", "stillframe PooledString", [=] { return PooledString(text); });
+  AddCall("a string of 60 bytes", "std::string", [=] { return std::string(text); });
+  AddCall("100 cold arrays of 4 KiB, made and freed", "stillframe Prewarm, TrimPool", [] {
+    ArrayPool<char>::Prewarm(4096, 100);
+    TrimPool();
+    return 0;
+  });
+  AddCall("GetPoolStats", "stillframe", GetPoolStats);
+  AddPlugin("stillframe ArrayPool", "RentEach");
+  AddPlugin("tcmalloc", "AllocateEach");
+  return true;
+}();
+
+}  // namespace
+}  // namespace stillframe::bench

@@ -1,0 +1,8 @@
+find_package(EnTT CONFIG QUIET)
+if(NOT EnTT_FOUND)
+  message(NOTICE "EnTT is not installed, so the whole-frame benchmark is left out")
+  return()
+endif()
+stillframe_add_benchmark(frame_bench frame_bench.cpp)
+stillframe_use_tcmalloc(frame_bench)
+target_link_libraries(frame_bench PRIVATE EnTT::EnTT)

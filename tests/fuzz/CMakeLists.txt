@@ -1,0 +1,7 @@
+add_custom_target(fuzzers)
+foreach(name label line_splitter pattern pool)
+  stillframe_add_program(fuzz_${name} ${name}.cpp)
+  target_include_directories(fuzz_${name} PRIVATE ..)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers fuzz_${name})
+endforeach()
