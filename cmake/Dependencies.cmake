@@ -12,11 +12,13 @@ function(stillframe_fetch name repository tag)
   set(BUILD_TESTING OFF)
   set(FMT_INSTALL ${STILLFRAME_INSTALL})
   foreach(option HWY_ENABLE_CONTRIB HWY_ENABLE_EXAMPLES HWY_ENABLE_TESTS MI_OVERRIDE MI_BUILD_SHARED
-                 MI_BUILD_OBJECT MI_BUILD_TESTS CLI11_INSTALL JSON_Install)
+                 MI_BUILD_OBJECT MI_BUILD_TESTS CLI11_INSTALL JSON_Install
+                 DOCTEST_WITH_MAIN_IN_STATIC_LIB)
     set(${option} OFF)
   endforeach()
   set(HWY_ENABLE_INSTALL ${STILLFRAME_INSTALL})
   set(MI_INSTALL_TOPLEVEL ON)
+  set(DOCTEST_NO_INSTALL ON)
 
   FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag}
                        GIT_SHALLOW ON)
@@ -25,6 +27,9 @@ function(stillframe_fetch name repository tag)
   # An installed package needs the libraries that it links installed beside it.
   if(NOT STILLFRAME_INSTALL)
     set_property(DIRECTORY ${source_dir} PROPERTY EXCLUDE_FROM_ALL ON)
+  endif()
+  if(name STREQUAL "fmt")
+    stillframe_keep_exceptions(fmt)
   endif()
   # Warnings in their headers are not ours.
   foreach(target IN LISTS ARGN)

@@ -9,12 +9,19 @@ function(stillframe_target_defaults target)
   endif()
 endfunction()
 
+# A parent project may switch these off for everything. The library throws bad_alloc and catches
+# what fmt and users' code throw, so that its headers need not.
+function(stillframe_keep_exceptions target)
+  target_compile_options(${target} PRIVATE "$<IF:$<BOOL:${MSVC}>,/EHsc;/GR,-fexceptions;-frtti>")
+endfunction()
+
 function(stillframe_library_defaults target)
   stillframe_target_defaults(${target})
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON)
+  stillframe_keep_exceptions(${target})
 endfunction()
 
 # stillframe_add_program(<name> <source>...): a test, example or benchmark that links the library.

@@ -2,7 +2,7 @@ target_sources(stillframe PRIVATE
   src/backend.cpp
   src/brief_lock.cpp
   src/frame_arena.cpp
-  src/platform_posix.cpp
+  src/platform_$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp
   src/pool.cpp
   src/pool_resource.cpp
   src/shared_queue.cpp

@@ -1,4 +1,4 @@
-find_package(doctest CONFIG REQUIRED)
+stillframe_require(doctest 2.4 doctest::doctest doctest doctest/doctest v2.4.9)
 
 add_library(stillframe_test_main OBJECT support/main.cpp)
 stillframe_target_defaults(stillframe_test_main)
