@@ -85,7 +85,8 @@ class ArrayPool {
   // Requires 0 < size.
   static std::size_t AnyClass(std::size_t size) noexcept {
     if (size <= kLargestFastSize) return FastClass(size);
-    if (size <= detail::kMaxArrayCapacity || size > kLargestKeptSize) return detail::kOversizeClass;
+    if (size <= detail::kMaxArrayCapacity) return detail::kOversizeClass;  // once it is rounded up
+    if (size > kLargestKeptSize) return detail::kOversizeClass;
     return detail::ClassFor(size * sizeof(T), alignof(T));
   }
 

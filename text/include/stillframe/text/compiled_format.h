@@ -60,7 +60,7 @@ template <std::size_t kIndex, class First = std::string_view, class... Rest>
 STILLFRAME_ALWAYS_INLINE constexpr decltype(auto) Nth(const First& first = "",
                                                       const Rest&... rest) noexcept {
   if constexpr (kIndex == PatternPiece::kNone) {
-    return std::string_view("", 0);
+    return std::string_view("");
   } else if constexpr (kIndex == 0) {
     return (first);
   } else {

@@ -32,6 +32,7 @@ class STILLFRAME_API Label : public TextReader<Label> {
   Label(const Label& other) : buffer_(other.buffer_), state_(other.state_ & ~kSnapshotIsCurrent) {}
   Label(Label&& other) noexcept;
   /// Assignment is a setter: the label keeps its own version, which rises if the text differs.
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): a setter takes its own text.
   Label& operator=(const Label& other) {
     Settle(buffer_.Assign(other.buffer_));
     return *this;
@@ -148,6 +149,7 @@ class STILLFRAME_API Label : public TextReader<Label> {
   template <class... Args>
   [[nodiscard]] STILLFRAME_ALWAYS_INLINE bool MemoEquals(const Args... args) const noexcept {
     [[maybe_unused]] const char* at = memo_;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): 0.0 and -0.0 must differ here.
     return (... && (std::memcmp(Advance<Args>(at), &args, kMemoSize<Args>) == 0));
   }
 

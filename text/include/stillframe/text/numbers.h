@@ -30,7 +30,7 @@ struct SignedMagnitude {
   template <std::integral Integer>
   static constexpr SignedMagnitude Of(Integer value) noexcept {
     static_assert(sizeof(Integer) <= sizeof(std::uint64_t));
-    const auto bits = static_cast<std::uint64_t>(value);
+    const auto bits = static_cast<std::uint64_t>(+value);
     if constexpr (std::is_signed_v<Integer>) {
       if (value < 0) return {0 - bits, true};
     }

@@ -27,7 +27,7 @@ class STILLFRAME_API TextBuffer {
   TextBuffer(const TextBuffer& other) : TextBuffer() { Assign(other); }
   TextBuffer(TextBuffer&& other) noexcept : TextBuffer() { Take(other); }
   TextBuffer& operator=(const TextBuffer& other) {
-    Assign(other);
+    if (&other != this) Assign(other);
     return *this;
   }
   TextBuffer& operator=(TextBuffer&& other) noexcept {
