@@ -23,12 +23,13 @@
 namespace stillframe::hooks {
 namespace {
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a member's name
 #define FROM_LIBDW(name) \
   decltype(&::name) name = reinterpret_cast<decltype(&::name)>(dlsym(library, #name))
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct Libdw {
   void* library;
-  // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a member's name
   FROM_LIBDW(dwfl_begin);
   FROM_LIBDW(dwfl_report_elf);
   FROM_LIBDW(dwfl_report_end);
@@ -52,7 +53,6 @@ struct Libdw {
   FROM_LIBDW(dwarf_lineno);
   FROM_LIBDW(dwarf_getsrcfiles);
   FROM_LIBDW(dwarf_filesrc);
-  // NOLINTEND(bugprone-macro-parentheses)
 };
 
 constinit const Libdw* dw = nullptr;

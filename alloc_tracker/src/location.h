@@ -88,6 +88,10 @@ inline std::string_view WithoutReturnType(std::string_view function) {
 /// True for what stands between the caller and the hooks: one form of new that calls another, or a
 /// sanitizer's allocator.
 inline bool IsAllocatorEntry(const Location& location) {
+  for (const char* name : {"malloc", "calloc", "realloc", "reallocarray", "aligned_alloc",
+                           "posix_memalign", "memalign", "valloc"}) {
+    if (location.function == name) return true;
+  }
   return StartsWithAny(location.module, {"libasan.", "libtsan.", "liblsan.", "libclang_rt.",
                                          "libstillframe-preload."}) ||
          location.file.ends_with("alloc_tracker/hooks/operators.h") ||

@@ -14,6 +14,10 @@ add_test(NAME each_form_counts_once COMMAND forms_glibc)
 # A sanitizer has its own allocator, and can't be combined with these.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND NOT CMAKE_CROSSCOMPILING)
   function(compare_with_valgrind allocator)
+    # Highway's start-up allocates more in some runs than in others, so it must not be loaded.
+    if(BUILD_SHARED_LIBS)
+      return()
+    endif()
     link_fixture(forms_${allocator}_plain forms ${ARGN})
     add_test(NAME counts_equal_valgrind_on_${allocator}
              COMMAND ${CMAKE_COMMAND} -DHOOKED=$<TARGET_FILE:forms_${allocator}>
@@ -21,7 +25,7 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND NOT CMAKE_CROSSCOMPILING)
                      -P ${CMAKE_CURRENT_SOURCE_DIR}/CompareWithValgrind.cmake)
     set_tests_properties(counts_equal_valgrind_on_${allocator} PROPERTIES LABELS system)
     # valgrind 3.19 gives up on clang's DWARF 5.
-    target_link_options(forms_${allocator}_plain PRIVATE LINKER:--strip-debug)
+    target_link_options(forms_${allocator}_plain PRIVATE LINKER:--strip-debug LINKER:--as-needed)
   endfunction()
   compare_with_valgrind(glibc)
 

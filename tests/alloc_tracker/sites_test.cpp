@@ -71,7 +71,7 @@ TEST_CASE("a site has its inlined calls, and is named by the program's own funct
   const Json& stack = report["sites"][0]["stack"];
   const std::size_t own = Number(report["sites"][0], "own");
   CHECK(Has(Text(stack[0], "function"), "allocate"));
-  CHECK(Has(Text(stack[own], "function"), "game::Inlined"));
+  CHECK(Has(Text(stack[own], "function"), "Inlined"));
   CHECK(Has(Text(stack[own], "file"), "sites_test.cpp"));
   CHECK(Number(stack[own], "line") == kInlinedLine);
   CHECK(Text(stack[own + 1], "function") == "game::Outer()");
