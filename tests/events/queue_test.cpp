@@ -78,6 +78,7 @@ TEST_CASE("a queue doubles up to max_capacity, and then refuses and counts") {
   CHECK(queue.Stats().rejected == 1);
   CHECK(queue.size() == 10);
   CHECK(EventQueue<int>({.max_capacity = 10}).capacity() == 10);
+  CHECK(EventQueue<int>({.capacity = 1100000}).capacity() == 1100000);
 }
 
 TEST_CASE("a capacity that no memory could hold is refused at once") {
@@ -225,6 +226,47 @@ TEST_CASE("a chain is reported when it passes max_chain, once, and a later one a
   CHECK(reports == 1);
   run_chain(100);
   CHECK(reports == 2);
+}
+
+// Nested, so that their `auto` has no meaning yet where the queue is declared.
+struct Mixer {
+  struct Play {
+    int id, channel;
+    [[nodiscard]] auto MergeKey() const { return std::pair(id, channel); }
+    void Merge(const Play& /*newer*/) {}
+  };
+  struct Fade {
+    auto MergeAdjacent(const Fade& /*newer*/) { return true; }
+  };
+  EventQueue<Play> plays;
+  EventBus<Fade> fades;
+};
+
+TEST_CASE("an event that is nested in its queue's owner merges by functions that return auto") {
+  Mixer mixer;
+  mixer.plays.Post({1, 2});
+  CHECK(mixer.plays.Post({1, 2}) == PostResult::kMerged);
+  mixer.fades.Post(Mixer::Fade{});
+  CHECK(mixer.fades.Post(Mixer::Fade{}) == PostResult::kMerged);
+}
+
+TEST_CASE("Emplace converts its arguments, and a push's or a pop's result may be ignored") {
+  struct Hit {
+    unsigned target;
+    float damage;
+    int flags;
+  };
+  EventQueue<Hit> hits;
+  for (int i = 0; i < 3; ++i) hits.Emplace(i, 2.5);
+  hits.TryPop();
+  hits.WaitPop();
+  RingBuffer<Hit> ring(2);
+  ring.TryEmplace(7, 1);
+  ring.TryPush(PopAll(hits).at(0));
+  ring.TryPop();
+  CHECK(ring.front().target == 2);
+  CHECK(ring.front().damage == 2.5F);
+  CHECK(ring.front().flags == 0);
 }
 
 TEST_CASE("short chains in every frame are not a loop") {

@@ -82,11 +82,11 @@ class EventQueue {
   }
 
   /// The oldest event, if there is one. Never allocates.
-  [[nodiscard]] std::optional<T> TryPop() { return channel_.Pop(std::nullopt); }
+  std::optional<T> TryPop() { return channel_.Pop(std::nullopt); }
   /// Sleeps until there is an event. Empty only if the queue is closed and none is left.
-  [[nodiscard]] std::optional<T> WaitPop() { return channel_.Pop(detail::Deadline::max()); }
+  std::optional<T> WaitPop() { return channel_.Pop(detail::Deadline::max()); }
   /// The same, but also empty once `timeout` has passed.
-  [[nodiscard]] std::optional<T> WaitPopFor(std::chrono::duration<double> timeout) {
+  std::optional<T> WaitPopFor(std::chrono::duration<double> timeout) {
     return channel_.Pop(detail::DeadlineAfter(timeout));
   }
 

@@ -11,6 +11,10 @@
 
 namespace stillframe {
 
+namespace detail {
+inline constexpr std::size_t kDefaultMaxCapacity = std::size_t{1} << 20;
+}
+
 /// What a post does when `capacity` events are pending and it merges with none of them.
 enum class Overflow {
   kGrow,        ///< Doubles the capacity, up to `max_capacity`; then returns kFull.
@@ -55,8 +59,8 @@ struct EventOptions {
   /// How many events may be pending. Their storage is rented at construction.
   std::size_t capacity = 256;
   Overflow overflow = Overflow::kGrow;
-  /// Where kGrow stops, even if `capacity` is higher.
-  std::size_t max_capacity = std::size_t{1} << 20;
+  /// Where kGrow stops. Any value but the default also limits `capacity`.
+  std::size_t max_capacity = detail::kDefaultMaxCapacity;
   /// The longest chain of events, each posted by the handler of the one before, that goes
   /// unreported.
   std::size_t max_chain = 64;

@@ -58,10 +58,10 @@ class RingBuffer {
   }
 
   /// Adds `value` as the newest element. If the ring is full, returns false and leaves it unmoved.
-  [[nodiscard]] bool TryPush(const T& value) { return TryEmplace(value); }
-  [[nodiscard]] bool TryPush(T&& value) { return TryEmplace(std::move(value)); }
+  bool TryPush(const T& value) { return TryEmplace(value); }
+  bool TryPush(T&& value) { return TryEmplace(std::move(value)); }
   template <class... Args>
-  [[nodiscard]] bool TryEmplace(Args&&... args) {
+  bool TryEmplace(Args&&... args) {
     if (full()) return false;
     EmplaceBack(std::forward<Args>(args)...);
     return true;
@@ -89,7 +89,7 @@ class RingBuffer {
   }
 
   /// Removes and returns the oldest element, if there is one.
-  [[nodiscard]] std::optional<T> TryPop() {
+  std::optional<T> TryPop() {
     if (empty()) return std::nullopt;
     T oldest(std::move(front()));
     DropFront();

@@ -36,10 +36,8 @@ class Channel {
 
  public:
   explicit Channel(EventOptions options)
-      : capacity_(options.overflow == Overflow::kGrow
-                      ? std::min(options.capacity, options.max_capacity)
-                      : options.capacity),
-        options_(std::move(options)) {
+      : capacity_(SettleCapacity(options)), options_(std::move(options)) {
+    Types::Check();
     backlog_.Reserve(SlotsFor(capacity_));
     Refresh();
   }
@@ -144,6 +142,15 @@ class Channel {
 
  private:
   friend class Batch<Slot>;
+
+  // A limit that was left at its default gives way to the one that was set.
+  static std::size_t SettleCapacity(EventOptions& options) noexcept {
+    if (options.overflow != Overflow::kGrow) return options.capacity;
+    if (options.max_capacity == kDefaultMaxCapacity) {
+      options.max_capacity = std::max(options.max_capacity, options.capacity);
+    }
+    return std::min(options.capacity, options.max_capacity);
+  }
 
   static std::size_t Twice(std::size_t n) noexcept {
     return std::clamp(n, std::size_t{1}, SIZE_MAX / 2) * 2;

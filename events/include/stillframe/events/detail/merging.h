@@ -35,9 +35,7 @@ concept Merges = MergesByKey<E> || MergesAdjacent<E>;
 
 /// A slip in opting in would otherwise turn merging off in silence.
 template <class E>
-constexpr bool CheckEventType() {
-  static_assert(std::is_object_v<E> && !std::is_const_v<E> && std::is_move_constructible_v<E>,
-                "An event must be a movable, non-const object type");
+void CheckMerging() {
   static_assert(
       MergesByKey<E> || !requires(E & event) { event.MergeKey(); },
       "Merging by key needs `Key MergeKey() const`, == on Key, and `void Merge(const E&)`");
@@ -46,7 +44,6 @@ constexpr bool CheckEventType() {
       "Merging with the adjacent event needs `bool MergeAdjacent(const E&)`");
   static_assert(!(MergesByKey<E> && MergesAdjacent<E>),
                 "An event merges either by key or with the adjacent event, not both");
-  return true;
 }
 
 /// The top bits of the result depend on every bit of `value`, and spread consecutive values evenly.

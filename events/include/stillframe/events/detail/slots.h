@@ -24,7 +24,13 @@ namespace stillframe::detail {
 
 template <class... Es>
 struct EventTypes {
-  static_assert((CheckEventType<Es>() && ...));
+  static_assert(((std::is_object_v<Es> && !std::is_const_v<Es> &&
+                  std::is_move_constructible_v<Es>)&&...),
+                "An event must be a movable, non-const object type");
+
+  /// Only function bodies may ask whether a type merges. Where a queue is a member, the `auto`
+  /// functions of an event that is nested in the same class have no return type yet.
+  static void Check() { (CheckMerging<Es>(), ...); }
 
   static constexpr std::size_t kCount = sizeof...(Es);
   static constexpr bool kAnyKeyed = (MergesByKey<Es> || ...);
