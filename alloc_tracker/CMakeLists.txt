@@ -13,7 +13,6 @@ if(STILLFRAME_CALL_SITES AND NOT STILLFRAME_LIBDW_INCLUDE_DIR)
   message(FATAL_ERROR "Call sites need libdw's headers (Debian: libdw-dev). "
                       "Install them, or configure with -DSTILLFRAME_CALL_SITES=OFF.")
 endif()
-find_package(nlohmann_json 3.9 CONFIG REQUIRED)
 
 # The log and the reports, for FrameTracker and for the command. What runs only once takes the
 # optimization level that builds fastest.
@@ -30,12 +29,26 @@ set(build_quickly $<$<AND:$<NOT:$<CONFIG:Debug>>,$<NOT:$<BOOL:${MSVC}>>>:-O1>)
 set_source_files_properties(src/report.cpp src/report_json.cpp src/report_text.cpp
                             src/site_namer.cpp PROPERTIES COMPILE_OPTIONS ${build_quickly})
 
-target_sources(stillframe PRIVATE src/check.cpp src/find_runtime_elf.cpp src/frame_tracker.cpp
-                                  src/scopes.cpp $<TARGET_OBJECTS:stillframe_reports>)
+target_sources(stillframe PRIVATE src/check.cpp src/frame_tracker.cpp src/scopes.cpp
+                                  $<TARGET_OBJECTS:stillframe_reports>)
 target_link_libraries(stillframe PRIVATE fmt::fmt)
 
-set(hook_sources hooks/counting.cpp hooks/recorder.cpp hooks/runtime.cpp hooks/witness.cpp
-                 hooks/malloc_linux.cpp hooks/platform_linux.cpp hooks/sanitizer_linux.cpp)
+set(hook_sources hooks/counting.cpp hooks/recorder.cpp hooks/runtime.cpp hooks/witness.cpp)
+if(WIN32)
+  target_sources(stillframe PRIVATE src/find_runtime_windows.cpp)
+  list(APPEND hook_sources hooks/platform_windows.cpp)
+  # The runtime's DLL would keep its own new.
+  set(hook_link_options -static-libstdc++)
+else()
+  target_sources(stillframe PRIVATE src/find_runtime_elf.cpp)
+  list(APPEND hook_sources hooks/malloc_linux.cpp hooks/platform_linux.cpp
+                           hooks/sanitizer_linux.cpp)
+  set(hook_link_options
+    # Plugins and preloaded hooks find the counters by this name.
+    LINKER:--export-dynamic-symbol=stillframe_runtime_v1
+    # With malloc defined here, the program's own allocator library would look unneeded.
+    LINKER:--no-as-needed)
+endif()
 # This one needs its tail calls, and every allocation of a debug build goes through it too.
 set(with_tail_calls -O2 -foptimize-sibling-calls)
 set_source_files_properties(hooks/malloc_linux.cpp PROPERTIES COMPILE_OPTIONS "${with_tail_calls}")
@@ -72,10 +85,7 @@ target_link_libraries(stillframe_alloc_hooks PUBLIC stillframe PRIVATE ${CMAKE_D
 target_link_options(stillframe_alloc_hooks INTERFACE
   # Nothing refers to the hooks, so the linker must be told to take them out of the archive.
   LINKER:--undefined=stillframe_runtime_v1
-  # Plugins and preloaded hooks find the counters by this name.
-  LINKER:--export-dynamic-symbol=stillframe_runtime_v1
-  # With malloc defined here, the program's own allocator library would look unneeded.
-  LINKER:--no-as-needed)
+  ${hook_link_options})
 
 if(STILLFRAME_BUILD_COMMAND AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
   include(command/Command.cmake)

@@ -1,6 +1,5 @@
 # stillframe-track, and the library that it preloads. The two stand in the same places relative to
 # each other in the build tree as when installed, so the command works from any prefix.
-find_package(CLI11 2 CONFIG REQUIRED)
 
 file(RELATIVE_PATH preload_from_command ${CMAKE_INSTALL_FULL_BINDIR}
      ${CMAKE_INSTALL_FULL_LIBDIR}/stillframe)

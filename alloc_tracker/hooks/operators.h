@@ -12,6 +12,8 @@
 
 #include <new>
 
+#include "platform.h"
+
 namespace stillframe::hooks {
 namespace {
 
@@ -43,7 +45,7 @@ void* NullOnFailure(Allocate allocate) noexcept {
 }  // namespace
 }  // namespace stillframe::hooks
 
-#define REPLACE [[gnu::weak, gnu::visibility("default")]]
+#define REPLACE STILLFRAME_REPLACEABLE
 
 using std::align_val_t;
 using std::nothrow_t;

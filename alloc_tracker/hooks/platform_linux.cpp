@@ -4,12 +4,27 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
 #include <new>
 
 #include "counting.h"
 #include "platform.h"
 
 namespace stillframe::hooks {
+namespace {
+
+constinit std::mutex g_mutex;
+
+// Taking the lock before a fork could deadlock with other libraries' handlers. The child gets a
+// fresh one, and at worst loses the record that another thread was making.
+[[gnu::constructor(101)]] void ResetLockInForkedChild() {
+  pthread_atfork(nullptr, nullptr, [] { new (&g_mutex) std::mutex; });
+}
+
+}  // namespace
+
+RecordingLock::RecordingLock() { g_mutex.lock(); }
+RecordingLock::~RecordingLock() { g_mutex.unlock(); }
 
 void LabelThread(char* label, std::size_t capacity) {
   char name[16] = {};
@@ -21,8 +36,6 @@ void LabelThread(char* label, std::size_t capacity) {
     std::snprintf(label, capacity, "%s (%d)", name, thread);
   }
 }
-
-void CallInForkedChild(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }
 
 // Unlike a thread_local's destructor, a key needs no allocation, and its destructor runs later.
 bool EndLeaseAtThreadExit() {

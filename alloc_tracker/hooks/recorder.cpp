@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <mutex>
-#include <new>
 
 #include "counting.h"
 #include "platform.h"
@@ -41,7 +39,6 @@ struct ThreadLabel {
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local ThreadLabel t_label;
 
-constinit std::mutex g_mutex;
 constinit std::atomic<Recorder*> g_recorders{nullptr};
 constinit std::uint64_t g_frames_ended = 0;
 
@@ -230,16 +227,7 @@ void UpdateCapture() {
   if (g_capture_stacks != wanted) g_capture_stacks = wanted;
 }
 
-// Taking the lock before a fork could deadlock with other libraries' handlers. The child gets a
-// fresh one, and at worst loses the record that another thread was making.
-[[gnu::constructor(101)]] void ResetLockInForkedChild() {
-  CallInForkedChild([] { new (&g_mutex) std::mutex; });
-}
-
 }  // namespace
-
-RecordingLock::RecordingLock() { g_mutex.lock(); }
-RecordingLock::~RecordingLock() { g_mutex.unlock(); }
 
 bool AnyRecorder() { return g_recorders.load(std::memory_order_relaxed) != nullptr; }
 

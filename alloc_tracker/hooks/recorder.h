@@ -2,18 +2,10 @@
 // The calling thread must be uncounted.
 #pragma once
 
+#include "platform.h"
 #include "stacks.h"
 
 namespace stillframe::hooks {
-
-/// Guards the recorders and witnesses. Its holder takes no other lock and never unwinds.
-class RecordingLock {
- public:
-  RecordingLock();
-  ~RecordingLock();
-  RecordingLock(const RecordingLock&) = delete;
-  RecordingLock& operator=(const RecordingLock&) = delete;
-};
 
 bool AnyRecorder();
 

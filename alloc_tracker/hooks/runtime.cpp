@@ -48,7 +48,7 @@ constexpr detail::Runtime kRuntime = {
 }  // namespace stillframe::hooks
 
 // Weak, so that the call below goes to whichever copy the dynamic linker chose.
-extern "C" [[gnu::weak, gnu::visibility("default")]] const stillframe::detail::Runtime*
+extern "C" STILLFRAME_REPLACEABLE const stillframe::detail::Runtime*
 stillframe_runtime_v1() noexcept {
   return &stillframe::hooks::kRuntime;
 }

@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <fnmatch.h>
 #include <link.h>
+#include <pthread.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -70,7 +71,7 @@ void LoadLibunwind() {
   }
   _dl_find_object(reinterpret_cast<void*>(_r_debug.r_brk), &g_dynamic_linker);
   _dl_find_object(reinterpret_cast<void*>(_Unwind_Backtrace), &g_compilers_unwinder);
-  CallInForkedChild([] {
+  pthread_atfork(nullptr, nullptr, [] {
     // Such a thread is gone in the child, and may have held an unwinder's lock.
     if (g_threads_unwinding != 0) g_unw_backtrace = nullptr;
   });

@@ -66,7 +66,7 @@ class Outbox {
   Outbox* next_ = nullptr;  // the size class's outboxes form a circle
   Outbox* previous_ = nullptr;
   Slot& slot_;          // the owner's, of the same class
-  bool mixed_ = false;  // a renter has taken a block from here that was another's
+  bool mixed_ = false;  // more than one renter relies on the blocks that pass through
 
   alignas(64) void* ring_[kCapacity];
 };

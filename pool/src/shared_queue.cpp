@@ -116,8 +116,11 @@ void* SharedQueue::PopFromOutboxes() noexcept {
   return nullptr;
 }
 
-void SharedQueue::CloseSlots() noexcept {
+void SharedQueue::NoteShortage(const Refill* refill) noexcept {
+  // The run that another thread took may hold the very block that this one lacks.
+  const bool starved = run_taker_ && (refill == nullptr || refill->thread != *run_taker_);
   for (Outbox* outbox = outboxes_; outbox != nullptr;) {
+    outbox->mixed_ = outbox->mixed_ || starved;
     std::atomic<std::uintptr_t>& end = outbox->slot_.end;
     if (end.load(std::memory_order_relaxed) != 0) end.store(0, std::memory_order_relaxed);
     outbox = outbox->next_ != outboxes_ ? outbox->next_ : nullptr;
@@ -135,6 +138,7 @@ void SharedQueue::TakeOwnRun(const void* first, Refill* refill) noexcept {
     const void* next = outbox.Peek();
     if (next == nullptr || !LastRenter::Is(next, refill->thread)) break;
     refill->room[refill->count++] = outbox.TryPop();
+    run_taker_ = refill->thread;
   }
 }
 
@@ -142,7 +146,7 @@ void* SharedQueue::TryPop(Refill* refill) noexcept {
   const std::lock_guard lock(lock_);
   if (count_ == 0) {
     void* block = PopFromOutboxes();
-    block != nullptr ? TakeOwnRun(block, refill) : CloseSlots();
+    block != nullptr ? TakeOwnRun(block, refill) : NoteShortage(refill);
     return block;
   }
   const Change change(*this);
@@ -255,6 +259,7 @@ void SharedQueue::TrimAll() noexcept {
       while (void* block = queue.PopFromOutboxes()) queue.PushLocked(block);
       chain = std::exchange(queue.newest_, nullptr);
       queue.oldest_ = nullptr;
+      queue.run_taker_.reset();
       queue.count_ = queue.prewarmed_ = 0;
     }
     queue.FreeChain(chain);

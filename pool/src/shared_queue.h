@@ -13,6 +13,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "outbox.h"
@@ -71,7 +72,7 @@ class alignas(64) SharedQueue {
   [[nodiscard]] std::size_t Evictable() const noexcept;
   void PushLocked(void* block) noexcept;
   void* PopFromOutboxes() noexcept;
-  void CloseSlots() noexcept;
+  void NoteShortage(const Refill* refill) noexcept;
   void TakeOwnRun(const void* first, Refill* refill) noexcept;
 
   static SharedQueue queues[];
@@ -82,6 +83,7 @@ class alignas(64) SharedQueue {
   std::size_t count_ = 0;
   std::size_t prewarmed_ = 0;  // this many blocks are outside the budget
   Outbox* outboxes_ = nullptr;
+  std::optional<std::uint16_t> run_taker_;                     // the thread that last took a run
   std::atomic<std::uint64_t> oldest_stamp_ = kNothingToEvict;  // read without the lock, as a hint
 };
 

@@ -72,7 +72,6 @@ if(NOT STILLFRAME_CALL_SITES OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-find_package(nlohmann_json 3.9 CONFIG REQUIRED)
 add_stand_in(fake_dri programs/driver.cpp)
 add_stand_in(fake_window programs/window.cpp)
 add_stand_in(fake_plugin programs/plugin.cpp)

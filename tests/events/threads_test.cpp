@@ -205,7 +205,7 @@ TEST_CASE("the lock excludes a newcomer while its favourite is at work") {
       detail::CpuRelax();
       count = before + 1;
     };
-    for (; by_favourite < 2 * BiasedLock::kFirstRun; ++by_favourite) add();
+    for (; by_favourite < 2 * int{BiasedLock::kFirstRun}; ++by_favourite) add();
     std::atomic<bool> done = false;
     std::thread newcomer([&] {
       for (int i = 0; i < 100; ++i) add();

@@ -98,6 +98,30 @@ TEST_CASE_FIXTURE(EmptyPool,
   }
 }
 
+TEST_CASE_FIXTURE(EmptyPool,
+                  "a thread that takes back its blocks in runs does not starve another") {
+  OtherThread other;
+  OtherThread first;
+  const auto frame = [&] {
+    std::vector<PooledArray<char>> many;
+    PooledArray<char> one;
+    other.Run([&] { many = RentMany(100, 100); });
+    first.Run([&] { many.clear(); });
+    other.Run([&] { many = RentMany(100, 100); });
+    first.Run([&] { one = ArrayPool<char>::Rent(100); });
+    other.Run([&] {
+      one.reset();
+      many.clear();
+    });
+  };
+  const std::uint64_t cold = Trips();
+  frame();
+  const std::uint64_t warm = Trips();
+  CHECK(warm == cold + 101);
+  for (int i = 0; i < 20; ++i) frame();
+  CHECK(Trips() == warm);
+}
+
 TEST_CASE_FIXTURE(EmptyPool, "room in the returning thread's slot does not starve the renter") {
   RentMany(500, 64);
   const std::vector<PooledArray<char>> kept_for_long = RentMany(500, 64);

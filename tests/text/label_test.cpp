@@ -14,6 +14,12 @@ namespace {
 
 using namespace std::string_view_literals;
 
+template <class T>
+constexpr bool kCanAppend = requires(TextBuilder builder, T value) {
+  builder.Append(value);
+};
+static_assert(kCanAppend<char> && !kCanAppend<int>);
+
 FailingUpstream& upstream = FailingUpstream::Install();
 
 TEST_CASE("each kind of source ends where its kind says") {
@@ -120,8 +126,12 @@ TEST_CASE("a CRLF split over two appends gives one line break") {
   label.SetText("a\r");
   CHECK_FALSE(label.SetText("a\n"));
   CHECK(label.Append("\n"));
-  label.SetText(Format<"{}\r">(1));
+  label = Format<"{}\r">(1);
+  CHECK_FALSE(label.Append('\n'));
+  label.Append(Format<"{}\r">(2));
   CHECK_FALSE(label.Append("\n"));
+  label = "plain";
+  CHECK(label == "plain");
 }
 
 TEST_CASE("a label's own text may be the input, across a growth too") {

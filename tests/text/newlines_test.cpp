@@ -156,6 +156,12 @@ TEST_CASE("a splitter allocates only for its longest unfinished line, and can be
   CHECK_ALLOCS(1, session());
   CHECK_NO_ALLOC(session());
   CHECK(lines == 4);
+
+  splitter.Feed("abc", [](std::string_view) {});
+  splitter.Finish([](std::string_view) {});
+  const LineSplitter moved = std::move(splitter);
+  session();
+  CHECK(lines == 6);
 }
 
 }  // namespace

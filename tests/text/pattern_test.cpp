@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "model.h"
 #include "support/keep.h"
 #include "user_types.h"
@@ -31,6 +33,15 @@ TEST_CASE("our own types and users' formatters work in a pattern") {
   CHECK(Shown("{} {:>6} {} {:*<3}", Grouped(1000), Fixed(-0.01, 1), ClockTime(61), Label("x")) ==
         "1,000    0.0 1:01 x**");
   CHECK(Shown("{:03} {}", Gold{5}, Arg("at", Point{1, 2})) == "005g (1, 2)");
+}
+
+TEST_CASE("with fmt's range formatters, chars are still text and widths are still limited") {
+  CHECK(Shown("{} {}", std::vector{'h', 'i'}, std::vector{1, 2}) == "hi [1, 2]");
+  CHECK(Shown("{::>99999999}", std::vector{1}) == "failed");
+}
+
+TEST_CASE("a precision can't cut one of our numbers short") {
+  CHECK(Shown("{:.2}", Fixed(123.456, 2)) == "failed");
 }
 
 TEST_CASE("a bad pattern is shown, says what is wrong and where, and repeats without allocating") {

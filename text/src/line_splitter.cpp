@@ -26,8 +26,12 @@ LineSplitter::LineSplitter(std::size_t max_bytes) noexcept
 
 std::size_t LineSplitter::Next(std::string_view& rest, Batch& batch) {
   if (handed_out_ != 0) {
-    const std::size_t left = pending_.size() - handed_out_;
-    left == 0 ? pending_.Clear() : pending_.Assign({pending_.data() + handed_out_, left});
+    // A splitter that has been moved from holds less than it handed out.
+    if (handed_out_ >= pending_.size()) {
+      pending_.Clear();
+    } else {
+      pending_.Assign({pending_.data() + handed_out_, pending_.size() - handed_out_});
+    }
     handed_out_ = 0;
   }
   if (after_cr_ && !rest.empty()) {

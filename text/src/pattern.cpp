@@ -181,6 +181,11 @@ class Renderer {
     const FieldOptions options(text.substr(0, text.size() - 1));
     if (options.width > kMaxFieldWidth) return PatternError::kTooWide;
     if (options.precision > kMaxPrecision) return PatternError::kTooPrecise;
+    // A formatter may hand its options on to another, as that of a range does.
+    for (std::size_t at = 0; argument.type->kind == ArgumentKind::kCustom && at < text.size();
+         ++at) {
+      if (ReadNumber(text, at) > kMaxFieldWidth) return PatternError::kTooWide;
+    }
     // A type that fmt converts to another has no formatter of its own to ask: mostly an enum.
     const bool converted =
         argument.type->kind == ArgumentKind::kCustom && argument.type->accepts == nullptr;

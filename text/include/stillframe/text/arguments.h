@@ -3,23 +3,36 @@
 
 #include <fmt/format.h>
 #include <stillframe/config.h>
+#include <stillframe/pool/pooled_array.h>
 #include <stillframe/text/numbers.h>
 #include <stillframe/text/pattern_syntax.h>
 #include <stillframe/text/text_reader.h>
 #include <stillframe/text/text_view.h>
 
+#include <array>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 namespace stillframe::detail {
 
+// <fmt/ranges.h> gives any range a formatter, so whether these are text can't depend on that.
 template <class T>
-inline constexpr bool kIsString = false;
-template <class Char, class Traits, class Allocator>
-inline constexpr bool kIsString<std::basic_string<Char, Traits, Allocator>> = true;
-template <class Char, class Traits>
-inline constexpr bool kIsString<std::basic_string_view<Char, Traits>> = true;
+inline constexpr bool kIsPlainRange = false;
+template <class... Parameters>
+inline constexpr bool kIsPlainRange<std::basic_string<Parameters...>> = true;
+template <class... Parameters>
+inline constexpr bool kIsPlainRange<std::basic_string_view<Parameters...>> = true;
+template <class... Parameters>
+inline constexpr bool kIsPlainRange<std::vector<Parameters...>> = true;
+template <class Char, std::size_t kSize>
+inline constexpr bool kIsPlainRange<std::span<Char, kSize>> = true;
+template <class Char, std::size_t kSize>
+inline constexpr bool kIsPlainRange<std::array<Char, kSize>> = true;
+template <class Char>
+inline constexpr bool kIsPlainRange<PooledArray<Char>> = true;
 
 template <class T>
 concept HasFormatter = std::is_default_constructible_v<fmt::formatter<T>>;
@@ -27,7 +40,7 @@ concept HasFormatter = std::is_default_constructible_v<fmt::formatter<T>>;
 /// Text by the rules of TextView. A user's type that looks like text keeps its own formatter.
 template <class T>
 concept TextArgument = TextSource<T> && !std::is_null_pointer_v<T> &&
-                       (!std::is_class_v<T> || kIsString<T> || OwnText<T> || !HasFormatter<T>);
+                       (!std::is_class_v<T> || kIsPlainRange<T> || OwnText<T> || !HasFormatter<T>);
 
 /// An argument as the formatting code sees it: all text is a string_view.
 template <class T>
@@ -49,7 +62,8 @@ STILLFRAME_ALWAYS_INLINE Prepared<T> Prepare(const T& argument) noexcept {
 
 template <class T>
 inline constexpr ArgumentKind kKindOf = [] {
-  if (std::is_same_v<T, std::string_view> || OwnNumber<T>) return ArgumentKind::kText;
+  if (std::is_same_v<T, std::string_view>) return ArgumentKind::kText;
+  if (OwnNumber<T>) return ArgumentKind::kOwnNumber;
   if (std::is_same_v<T, bool>) return ArgumentKind::kBool;
   if (std::is_same_v<T, char>) return ArgumentKind::kChar;
   if (std::is_floating_point_v<T>) return ArgumentKind::kFloat;

@@ -43,7 +43,8 @@ struct ArgumentType {
 template <class T>
 inline constexpr ArgumentType kTypeOf = [] {
   ArgumentType type{.kind = kKindOf<T>, .takes_fixed = DoubleArgument<T>};
-  type.direct = type.kind == ArgumentKind::kText || type.kind == ArgumentKind::kChar;
+  type.direct =
+      type.kind == ArgumentKind::kText || type.kind == ArgumentKind::kChar || OwnNumber<T>;
   if constexpr (std::is_same_v<T, Fixed> || std::is_same_v<T, ClockTime>) {
     type.max_size = T::MaxSize();
     type.memo_bytes = T::kValueBytes;
@@ -127,7 +128,7 @@ constexpr void PlanField(const PatternPiece& piece, const ArgumentType& type, Fo
   }
   if (!direct)
     max_size = (type.kind == ArgumentKind::kFloat ? kMaxFixedSize : kMaxBinarySize) + options_size;
-  facts.bounded = facts.bounded && (type.memo_bytes != 0 || type.kind == ArgumentKind::kText);
+  facts.bounded = facts.bounded && (type.memo_bytes != 0 || type.direct);
   facts.direct = facts.direct && direct;
   facts.injective = facts.injective && integer;
   facts.max_size += max_size;

@@ -38,6 +38,11 @@ class STILLFRAME_API Label : public TextReader<Label> {
     return *this;
   }
   Label& operator=(Label&& other) noexcept;
+  template <detail::TextSource Source>
+  Label& operator=(const Source& text) {
+    SetText(text);
+    return *this;
+  }
   ~Label() = default;
 
   STILLFRAME_ALWAYS_INLINE bool SetText(TextView text) { return Settle(buffer_.Assign(text)); }
@@ -78,6 +83,14 @@ class STILLFRAME_API Label : public TextReader<Label> {
 
   /// An LF that follows a CR at the end of the last input makes one line break with it.
   STILLFRAME_ALWAYS_INLINE bool Append(TextView text) { return Settle(buffer_.Append(text)); }
+  template <std::same_as<char> Char>
+  bool Append(Char character) {
+    return Append({&character, 1});
+  }
+  template <std::same_as<TextBuilder> Builder>
+  bool Append(const Builder& builder) {
+    return Settle(buffer_.Append(builder.buffer_));
+  }
 
   /// Keeps the storage.
   bool Clear() noexcept { return Settle(buffer_.Clear()); }

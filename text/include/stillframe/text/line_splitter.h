@@ -20,7 +20,8 @@ class STILLFRAME_API LineSplitter {
   explicit LineSplitter(std::size_t max_bytes = 65536) noexcept;
 
   /// Calls `on_line(std::string_view)` for each line that `chunk` completes, without its line end.
-  /// The view lives until that call returns. `on_line` must not use this splitter.
+  /// The view lives until that call returns. `on_line` must not use this splitter. If it throws,
+  /// the rest of `chunk` is not delivered.
   template <class OnLine>
   void Feed(TextView chunk, OnLine&& on_line) {
     if (handed_out_ == 0 && !after_cr_ && pending_.size() + chunk.size() <= max_bytes_ &&

@@ -1,5 +1,5 @@
-// Arguments that format a number the way a HUD shows it. None allocates. Each takes a string's
-// format options, and is aligned to the right by default.
+// Arguments that format a number the way a HUD shows it. None allocates. Each takes a fill,
+// an alignment and a width, and is aligned to the right by default.
 #pragma once
 
 #include <fmt/format.h>

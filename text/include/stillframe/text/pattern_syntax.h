@@ -36,6 +36,7 @@ enum class ArgumentKind : std::uint8_t {
   kBool,
   kChar,
   kText,
+  kOwnNumber,  // takes the options of text, but is never cut short
   kPointer,
   kCustom,  // has a formatter, which alone knows its options
 };
@@ -185,6 +186,7 @@ struct FieldOptions {
       return IsOneOf<'\0', 'a', 'A', 'e', 'E', 'f', 'F', 'g', 'G'>(type);
     if (kind == ArgumentKind::kText) return plain && !localized && IsOneOf<'\0', 's', '?'>(type);
     if (has_precision || (sign && kind != ArgumentKind::kSigned)) return false;
+    if (kind == ArgumentKind::kOwnNumber) return plain && !localized && type == '\0';
     if (kind == ArgumentKind::kPointer) return plain && !localized && IsOneOf<'\0', 'p'>(type);
     if (kind == ArgumentKind::kBool) return as_integer || (plain && IsOneOf<'\0', 's'>(type));
     if (kind == ArgumentKind::kChar) return as_integer || (plain && IsOneOf<'\0', 'c', '?'>(type));

@@ -59,6 +59,14 @@ class STILLFRAME_API TextBuffer {
     return TryAppendShort(text) || AppendSlow(text.data(), text.size());
   }
 
+  template <std::same_as<TextBuffer> Buffer>
+  bool Append(const Buffer& other) {
+    const bool after_cr = other.size_ != 0 ? other.after_cr_ : after_cr_;
+    const bool changed = Append(TextView(other.data_, other.size_));
+    after_cr_ = after_cr;
+    return changed;
+  }
+
   /// Appends short text that fits, and has neither a CR nor one of the refused bytes.
   template <char... kRefused>
   STILLFRAME_ALWAYS_INLINE bool TryAppendShort(TextView text) noexcept {

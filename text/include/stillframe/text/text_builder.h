@@ -19,7 +19,11 @@ class TextBuilder : public TextReader<TextBuilder> {
     return *this;
   }
 
-  TextBuilder& Append(char character) { return Append({&character, 1}); }
+  /// Only a char: a number would be taken for a character code.
+  template <std::same_as<char> Char>
+  TextBuilder& Append(Char character) {
+    return Append({&character, 1});
+  }
 
   template <FormatLiteral kPattern, class... Args>
   TextBuilder& AppendFormat(const Args&... args) {
