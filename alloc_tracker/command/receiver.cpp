@@ -9,11 +9,12 @@
 #include <csignal>
 #include <utility>
 
+#include "messages.h"
+
 namespace stillframe::command {
 namespace {
 
 using preload::Channel;
-using preload::MessageHeader;
 
 // Returns how many bytes were waiting.
 std::size_t Drain(Drawer& drawer) {
@@ -26,14 +27,7 @@ std::size_t Drain(Drawer& drawer) {
   drawer.partial.append(channel.ring + at, before_wrap).append(channel.ring, size - before_wrap);
   channel.read.store(read + size, std::memory_order_release);
 
-  std::string_view rest = drawer.partial;
-  while (rest.size() >= sizeof(MessageHeader)) {
-    const auto header = detail::Load<MessageHeader>(rest);
-    if (rest.size() - sizeof header < header.packet_bytes) break;
-    drawer.log.Add(header.mark, rest.substr(sizeof header, header.packet_bytes));
-    rest.remove_prefix(sizeof header + header.packet_bytes);
-  }
-  drawer.partial.erase(0, drawer.partial.size() - rest.size());
+  ReadMessages(drawer.partial, drawer.log);
   return size;
 }
 

@@ -27,9 +27,12 @@ struct Settings {
   bool ignore_drivers = false;
 };
 
-/// In the ring, a packet of `packet_bytes` follows.
+/// A FrameMark, in types for which any bits are a value. In the ring, the packet follows.
 struct MessageHeader {
-  detail::FrameMark mark;
+  std::uint64_t index = 0;
+  std::uint64_t duration_ns = 0;
+  std::uint32_t warmup = 0;
+  std::uint32_t measured = 0;
   std::uint64_t packet_bytes = 0;
 };
 

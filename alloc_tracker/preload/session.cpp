@@ -128,7 +128,8 @@ class Session {
                    std::strerror(errno));
       return Stop();
     }
-    const MessageHeader header = {mark, packet.size};
+    const MessageHeader header = {mark.index, mark.duration_ns, mark.warmup, mark.measured,
+                                  packet.size};
     if (!Send(BytesOf(&header)) || !Send({packet.data, packet.size})) return Stop();
     if (mark.index + 1 == settings_.frame_limit) {
       // Not exit(): destructors would run under the feet of the program's other threads.

@@ -33,26 +33,16 @@ Game::Game(const stillframe::WorkerOptions& workers)
 
 void Game::WarmUp() {
   for (text_pipeline::Row& row : rows_) row.Reserve(kRowBytes);
+  splitter_.Reserve(kRowBytes);
   SetPrices();
-  pipeline_.WarmUp(rows_, "0123456789,");
 
-  // Texts that first appear later go through the objective's row now, for their glyphs.
-  text_pipeline::Row& scratch = rows_[kObjectiveRow];
-  const auto rehearse = [&] {
-    pipeline_.WarmUp({&scratch, 1});
-    pipeline_.Update(rows_);
-  };
+  stillframe::TextBuilder later;
+  later.Append("0123456789,\n").Append(kChat);
   for (std::size_t language = 0; language < kObjective.size(); ++language) {
     SetObjective(static_cast<double>(language * kSecondsPerLanguage));
-    rehearse();
+    later.Append('\n').Append(rows_[kObjectiveRow].label);
   }
-  // A byte at a time, so that the splitter has held the longest line.
-  for (const char& byte : kChat) {
-    splitter_.Feed({&byte, 1}, [&](std::string_view line) {
-      scratch.label.SetText(line);
-      rehearse();
-    });
-  }
+  pipeline_.WarmUp(rows_, later.View());
 }
 
 void Game::Update(double seconds) {

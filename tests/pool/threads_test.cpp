@@ -70,6 +70,8 @@ TEST_CASE_FIXTURE(EmptyPool, "ten thousand short threads share one array") {
   CHECK(Trips() == trips + 1);
 }
 
+// MinGW frees a thread_local before it runs its destructor, whatever the type.
+#if !defined(__MINGW32__)
 TEST_CASE_FIXTURE(EmptyPool, "a thread_local may rent and return while its thread exits") {
   struct Late {
     ~Late() { Keep(ArrayPool<char>::Rent(2048)); }
@@ -81,6 +83,7 @@ TEST_CASE_FIXTURE(EmptyPool, "a thread_local may rent and return while its threa
   }).join();
   CHECK(GetPoolStats().shared_bytes == 1024 + 2048);
 }
+#endif
 
 TEST_CASE_FIXTURE(EmptyPool,
                   "threads that only rent are warm after one frame of another's returns") {

@@ -162,6 +162,10 @@ TEST_CASE("a splitter allocates only for its longest unfinished line, and can be
   const LineSplitter moved = std::move(splitter);
   session();
   CHECK(lines == 6);
+
+  splitter.Reserve(1000);
+  TrimPool();
+  CHECK_NO_ALLOC(for (int i = 0; i < 10; ++i) splitter.Feed(piece, [](std::string_view) {}));
 }
 
 }  // namespace

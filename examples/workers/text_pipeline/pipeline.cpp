@@ -1,5 +1,7 @@
 #include "text_pipeline/pipeline.h"
 
+#include <stillframe/text/line_splitter.h>
+
 #include <cmath>
 #include <utility>
 
@@ -21,18 +23,28 @@ Pipeline::Pipeline(stillframe::WorkerPool& workers, GlyphCallback on_glyph, cons
 
 void Pipeline::WarmUp(std::span<const Row> rows, std::string_view also) {
   dirty_.reserve(rows.size());
+  const auto shape_each_line = [&](auto use) {
+    ShapedLine line;
+    const auto shape = [&](std::string_view text) {
+      shapers_.Get().Shape(text, line);
+      use(line);
+    };
+    stillframe::LineSplitter lines;
+    lines.Feed(also, shape);
+    lines.Finish(shape);
+  };
   workers_.OnEachThread([&] {
+    shape_each_line([](const ShapedLine&) {});
     Shaper& shaper = shapers_.Get();
     ShapedLine line;
-    shaper.Shape(also, line);
     for (const Row& row : rows) {
       shaper.Reserve(row.label.capacity());
       shaper.Shape(row.label.View(), line);
     }
   });
-  ShapedLine line;
-  shapers_.Get().Shape(also, line);
-  for (const Glyph& glyph : line.glyphs) atlas_.Add(glyph);
+  shape_each_line([&](const ShapedLine& line) {
+    for (const Glyph& glyph : line.glyphs) atlas_.Add(glyph);
+  });
 }
 
 UpdateReport Pipeline::Update(std::span<Row> rows) {

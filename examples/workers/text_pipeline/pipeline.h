@@ -58,7 +58,7 @@ class Pipeline {
                     const FontSet& fonts = {}, std::uint16_t atlas_side = 1024);
 
   /// Prepares every thread for the rows' present texts, and for texts as long as the rows have
-  /// room for. The letters in `also`, such as all ten digits, are rasterized too.
+  /// room for. `also` has texts that will appear later, one per line, whose glyphs are rasterized.
   void WarmUp(std::span<const Row> rows, std::string_view also = "0123456789");
 
   /// Once warm, allocates only for a glyph or a script that is new, or a row's longest text yet.

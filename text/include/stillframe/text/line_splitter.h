@@ -19,6 +19,9 @@ class STILLFRAME_API LineSplitter {
   /// less than one code point, however low the limit.
   explicit LineSplitter(std::size_t max_bytes = 65536) noexcept;
 
+  /// Makes room for an unfinished line of `bytes`, so that it won't allocate later.
+  void Reserve(std::size_t bytes) { pending_.Reserve(bytes); }
+
   /// Calls `on_line(std::string_view)` for each line that `chunk` completes, without its line end.
   /// The view lives until that call returns. `on_line` must not use this splitter. If it throws,
   /// the rest of `chunk` is not delivered.

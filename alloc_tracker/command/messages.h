@@ -1,0 +1,25 @@
+// Reads what a tracked program has sent. A wild write in that program can put anything here.
+#pragma once
+
+#include <string>
+
+#include "../preload/channel.h"
+#include "../src/frame_log.h"
+
+namespace stillframe::command {
+
+/// Adds each whole message at the front of `bytes` to `log`, and removes it.
+inline void ReadMessages(std::string& bytes, detail::FrameLog& log) {
+  std::string_view rest = bytes;
+  while (rest.size() >= sizeof(preload::MessageHeader)) {
+    const auto header = detail::Load<preload::MessageHeader>(rest);
+    if (rest.size() - sizeof header < header.packet_bytes) break;
+    const detail::FrameMark mark = {header.index, header.duration_ns, header.warmup != 0,
+                                    header.measured != 0};
+    log.Add(mark, rest.substr(sizeof header, header.packet_bytes));
+    rest.remove_prefix(sizeof header + header.packet_bytes);
+  }
+  bytes.erase(0, bytes.size() - rest.size());
+}
+
+}  // namespace stillframe::command

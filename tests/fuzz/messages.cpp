@@ -1,0 +1,54 @@
+// Whatever a tracked program sends to stillframe-track gives a report in each format.
+#include "command/messages.h"
+
+#include <nlohmann/json.hpp>
+
+#include "input.h"
+#include "src/report.h"
+
+namespace {
+
+using namespace stillframe;
+using namespace stillframe::detail;
+
+// Mostly well-formed records, as raw bytes seldom get past the lengths.
+std::string Message(FuzzedDataProvider& input) {
+  std::string packet;
+  for (int records = input.ConsumeIntegralInRange(0, 12); records > 0; --records) {
+    const std::string payload = input.ConsumeRandomLengthString(64);
+    const RecordHeader header = {static_cast<RecordKind>(input.ConsumeIntegralInRange(0, 8)),
+                                 input.ConsumeIntegral<std::uint8_t>(),
+                                 input.ConsumeIntegralInRange<std::uint16_t>(0, 5),
+                                 static_cast<std::uint32_t>(payload.size())};
+    packet.append(BytesOf(&header)).append(payload);
+  }
+  packet += input.ConsumeRandomLengthString(16);
+  const preload::MessageHeader header = {
+      input.ConsumeIntegral<std::uint8_t>(), input.ConsumeIntegral<std::uint8_t>(),
+      input.ConsumeBool() ? 7U : 0U, input.ConsumeBool() ? 0U : 7U, packet.size()};
+  return std::string(BytesOf(&header)) + packet;
+}
+
+void MakeUpNames(const char* path, std::uint64_t offset, EmitFunction emit, void* user) {
+  for (std::uint64_t i = 0; i < offset % 3; ++i) emit(user, path, path, static_cast<int>(i));
+}
+
+}  // namespace
+
+FUZZ_TARGET() {
+  FrameLog log(
+      {.budget_bytes = 100, .max_frames = input.ConsumeIntegralInRange<std::size_t>(0, 4)});
+  std::string bytes;
+  for (int i = 0; i < 12 && input.remaining_bytes() > 0; ++i) {
+    bytes += input.ConsumeIntegralInRange(0, 15) != 15 ? Message(input)
+                                                       : input.ConsumeRandomLengthString();
+    command::ReadMessages(bytes, log);
+  }
+  SiteNamer namer(log, MakeUpNames);
+  const Report report(log, namer, {"game", log.Totals().measured, true, true});
+  FUZZ_CHECK(!report.Render(ReportFormat::kText).empty());
+  const std::string json = report.Render(ReportFormat::kJson);
+  FUZZ_CHECK(nlohmann::json::accept(json));
+  const std::string html = report.Render(ReportFormat::kHtml);
+  FUZZ_CHECK(html.find("<!--") == std::string::npos);
+}
