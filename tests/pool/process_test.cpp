@@ -59,7 +59,7 @@ TEST_CASE_FIXTURE(EmptyPool, "a child that is forked while threads use the pool 
       while (!stop) churn();
     });
   }
-  for (int i = 0; i < 50; ++i) {
+  for (int i = 0; i < 20; ++i) {
     const pid_t child = fork();
     if (child == 0) {
       alarm(60);

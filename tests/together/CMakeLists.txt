@@ -1,6 +1,7 @@
 stillframe_add_program(soak soak.cpp)
 target_link_libraries(soak PRIVATE stillframe::alloc_hooks)
 target_include_directories(soak PRIVATE ..)
+target_compile_definitions(soak PRIVATE EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>)
 target_compile_options(soak PRIVATE $<$<CONFIG:Release>:-O1>)
 add_test(NAME soak_briefly COMMAND soak 5000)
 stillframe_add_death_test(soak_can_fail "frames, [1-9][0-9]* allocations" $<TARGET_FILE:soak> 500 trim)

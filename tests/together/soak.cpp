@@ -129,7 +129,7 @@ int main(int argc, char** argv) {
   fmt::print("{} steady frames, {} allocations; resident {} KiB after a tenth, {} KiB at the end\n",
              summary.frames, summary.allocations, early, late);
   if (summary.allocations != 0) fmt::print("{}", tracker.TextReport());
-  // A sanitizer keeps a record of every thread.
-  const bool flat = test::kSanitized || late - early < 1024;
+  // Sanitizers and emulators keep a record of every thread.
+  const bool flat = test::kSanitized || EMULATED || late - early < 1024;
   return summary.measured && summary.allocations == 0 && flat && game.AllArrived(frames) ? 0 : 1;
 }

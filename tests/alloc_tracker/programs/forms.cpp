@@ -1,7 +1,8 @@
 // Allocates in every way that a program can, and checks that each way counts once.
 //
 // Usage: forms [ALLOCATOR] checks, also that the named allocator is the one that serves the calls.
-//        forms --rounds N  only does the work N times and prints its counts, to compare with valgrind.
+//        forms --rounds N  only does the work N times and prints its counts, to compare with
+//        valgrind.
 #include <dlfcn.h>
 #include <malloc.h>
 #include <stillframe/alloc_tracker.h>
@@ -53,8 +54,18 @@ const Form kForms[] = {
     {"posix_memalign", [] { return PosixMemalign(64, 256); }, free, true},
     {"memalign", [] { return memalign(64, 256); }, free, true},
     {"valloc", [] { return valloc(256); }, free, true},
-    {"strdup", []() -> void* { char text[256] = {}; return strdup(static_cast<char*>(memset(text, 'x', 255))); }, free},
-    {"strndup", []() -> void* { char text[300]; return strndup(static_cast<char*>(memset(text, 'x', 300)), 255); }, free},
+    {"strdup",
+     []() -> void* {
+       char text[256] = {};
+       return strdup(static_cast<char*>(memset(text, 'x', 255)));
+     },
+     free},
+    {"strndup",
+     []() -> void* {
+       char text[300];
+       return strndup(static_cast<char*>(memset(text, 'x', 300)), 255);
+     },
+     free},
     {"new", [] { return operator new(256); }, [](void* p) { operator delete(p); }},
     {"new[]", [] { return operator new[](256); }, [](void* p) { operator delete[](p); }},
     {"nothrow new", [] { return operator new(256, std::nothrow); },
@@ -81,7 +92,8 @@ void Expect(bool holds, const char* what) {
 void Use(const Form& form) {
   void* block = Kept(form.allocate());
   const bool aligned = form.aligned_c_call || std::strstr(form.name, "aligned") != nullptr;
-  Expect(block != nullptr && (!aligned || reinterpret_cast<std::uintptr_t>(block) % 64 == 0), form.name);
+  Expect(block != nullptr && (!aligned || reinterpret_cast<std::uintptr_t>(block) % 64 == 0),
+         form.name);
   form.release(block);
 }
 
@@ -107,12 +119,13 @@ void UseLibraries() {
     Expect(Kept(malloc(huge)) == nullptr, "malloc fails");
     Expect(Kept(calloc(huge, 16)) == nullptr, "calloc overflows");
     errno = 0;
-    Expect(Kept(reallocarray(nullptr, huge, 16)) == nullptr && errno == ENOMEM, "reallocarray overflows");
+    Expect(Kept(reallocarray(nullptr, huge, 16)) == nullptr && errno == ENOMEM,
+           "reallocarray overflows");
     free(Kept<void*>(nullptr));
   });
   Expect(failed == AllocCounts{}, "failed calls are not counted");
 
-  static bool handler_ran = false;
+  static volatile bool handler_ran = false;  // the compiler assumes that new changes no variable
   std::set_new_handler([] {
     handler_ran = true;
     std::set_new_handler(nullptr);
@@ -130,7 +143,8 @@ void UseLibraries() {
 
 bool Serves(std::string_view allocator, void* block) {
   if (allocator == "mimalloc") {
-    const auto owns = reinterpret_cast<bool (*)(void*)>(dlsym(RTLD_DEFAULT, "mi_is_in_heap_region"));
+    const auto owns =
+        reinterpret_cast<bool (*)(void*)>(dlsym(RTLD_DEFAULT, "mi_is_in_heap_region"));
     return owns != nullptr && owns(block);
   }
   using Mallctl = int (*)(const char*, void*, std::size_t*, void*, std::size_t);
@@ -140,7 +154,8 @@ bool Serves(std::string_view allocator, void* block) {
   return mallctl != nullptr && mallctl("arenas.lookup", &arena, &size, &block, sizeof block) == 0;
 }
 
-const AllocCounts kBeforeMain = stillframe::TrackerActive() ? MeasureAllocations(Grow) : AllocCounts{};
+const AllocCounts kBeforeMain =
+    stillframe::TrackerActive() ? MeasureAllocations(Grow) : AllocCounts{};
 
 }  // namespace
 
@@ -159,7 +174,8 @@ int main(int argc, char** argv) {
     };
     AllocCounts counts;
     active ? static_cast<void>(counts = MeasureAllocations(work)) : work();
-    std::printf("%lu allocs, %lu frees, %lu bytes allocated\n", counts.allocations, counts.frees, counts.bytes);
+    std::printf("%lu allocs, %lu frees, %lu bytes allocated\n", counts.allocations, counts.frees,
+                counts.bytes);
     return g_failures;
   }
 
@@ -175,7 +191,8 @@ int main(int argc, char** argv) {
       form.release(block);
     }
   }
-  Expect(kBeforeMain == AllocCounts{2, 5010, 2}, "a realloc before main is an allocation and a free");
+  Expect(kBeforeMain == AllocCounts{2, 5010, 2},
+         "a realloc before main is an allocation and a free");
   UseLibraries();
 #ifndef STILLFRAME_SANITIZED_HOOKS
   CheckFailures();
