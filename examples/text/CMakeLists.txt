@@ -1,5 +1,10 @@
-stillframe_add_program(demo demo.cpp)
-target_link_libraries(demo PRIVATE stillframe::alloc_hooks)
+foreach(name demo hello)
+  stillframe_add_program(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE stillframe::alloc_hooks)
+endforeach()
+
 if(BUILD_TESTING)
   add_test(NAME demo COMMAND demo)
+  add_test(NAME hello COMMAND hello)
+  set_tests_properties(hello PROPERTIES PASS_REGULAR_EXPRESSION "steady frame is clean")
 endif()

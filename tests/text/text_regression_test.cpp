@@ -27,11 +27,13 @@ TEST_CASE("setting a label allocates nothing") {
 
 TEST_CASE("reading Text() after each change allocates each time") {
   Label label;
-  CHECK_ALLOCS(
-      1000, for (int i = 0; i < 1000; ++i) {
-        SetScore(label, i);
-        CHECK(label.Text() == buffer);
-      });
+  const auto careless = [&] {
+    for (int i = 0; i < 1000; ++i) {
+      SetScore(label, i);
+      CHECK(label.Text() == buffer);
+    }
+  };
+  CHECK_ALLOCS(1000, careless());
 }
 
 TEST_CASE("a second Text(), View() and == allocate nothing") {
