@@ -1,5 +1,5 @@
 // stillframe-track: checks what it can before the run, supervises the program, and reports.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <stdexcept>

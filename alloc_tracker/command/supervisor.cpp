@@ -3,7 +3,7 @@
 // leaves behind, and can wait for it.
 #include "supervisor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>

@@ -1,5 +1,5 @@
 // The report for a terminal: the verdict first, and only the top of each ranking.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report.h"
 #include "wording.h"
