@@ -34,6 +34,4 @@ add_test(NAME includes_point_downward COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_
 
 stillframe_add_module_folders()
 add_subdirectory(together)
-if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
-  add_subdirectory(fuzz)
-endif()
+add_subdirectory(fuzz)

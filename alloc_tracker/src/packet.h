@@ -8,6 +8,7 @@
 
 #include <stillframe/alloc_tracker/counters.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstring>
 #include <string_view>
@@ -49,9 +50,10 @@ struct Amount {
     bytes += other.bytes;
     return *this;
   }
+  /// Stops at zero: in a damaged packet, the parts can exceed the total.
   Amount& operator-=(const Amount& other) {
-    allocations -= other.allocations;
-    bytes -= other.bytes;
+    allocations -= std::min(allocations, other.allocations);
+    bytes -= std::min(bytes, other.bytes);
     return *this;
   }
 };

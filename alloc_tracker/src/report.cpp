@@ -86,8 +86,10 @@ void Report::CollectSites(SiteNamer& namer) {
     site.tally = row.tally;
     namer.Name(row, site.stack);
     if (ignored) continue;
+    Amount share = rest;
     rest -= AmountOf(row.tally);
-    if ((row.flags & kDriver) != 0) from_drivers_ += AmountOf(row.tally);
+    share -= rest;
+    if ((row.flags & kDriver) != 0) from_drivers_ += share;
   }
   if (rest.allocations > 0) {
     static const Location* const other = new Location{"(other)", "", 0, "", 0, false};

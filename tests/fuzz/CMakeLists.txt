@@ -1,3 +1,11 @@
+stillframe_add_test(fuzz_findings_test NO_HOOKS findings_test.cpp)
+target_include_directories(fuzz_findings_test PRIVATE ${PROJECT_SOURCE_DIR}/alloc_tracker)
+target_link_libraries(fuzz_findings_test PRIVATE stillframe_reports)
+
+if(NOT CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  return()
+endif()
+
 add_custom_target(fuzzers)
 foreach(name label line_splitter messages pattern pool)
   stillframe_add_program(fuzz_${name} ${name}.cpp)
