@@ -19,6 +19,8 @@ function(stillframe_fetch name repository tag)
     set(${option} OFF)
   endforeach()
   set(MI_INSTALL_TOPLEVEL ON)
+  # Compiled as C, mimalloc defines a stub that replaces the program's std::get_new_handler.
+  set(MI_USE_CXX ON)
   set(DOCTEST_NO_INSTALL ON)
 
   FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag}

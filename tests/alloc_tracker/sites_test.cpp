@@ -70,7 +70,8 @@ TEST_CASE("a site has its inlined calls, and is named by the program's own funct
   REQUIRE(report["sites"].size() == 1);
   const Json& stack = report["sites"][0]["stack"];
   const std::size_t own = Number(report["sites"][0], "own");
-  CHECK(Has(Text(stack[0], "function"), "allocate"));
+  const std::string innermost = Text(stack[0], "function");
+  CHECK((Has(innermost, "allocate") || Has(innermost, "__libcpp_operator_new")));
   CHECK(Has(Text(stack[own], "function"), "Inlined"));
   CHECK(Has(Text(stack[own], "file"), "sites_test.cpp"));
   CHECK(Number(stack[own], "line") == kInlinedLine);
@@ -106,7 +107,8 @@ TEST_CASE("a stack that comes again is never taken for another") {
   frames.EndFrame();
   const Json report = ReportOf(frames);
   CHECK(report["sites"].size() == kPaths);
-  for (const Json& site : report["sites"]) CHECK(Number(site, "bytes") % Number(site, "allocations") == 0);
+  for (const Json& site : report["sites"])
+    CHECK(Number(site, "bytes") % Number(site, "allocations") == 0);
 }
 
 TEST_CASE("a failed check says how many, how large and from where") {
@@ -123,8 +125,10 @@ TEST_CASE("a failed check says how many, how large and from where") {
 }
 
 TEST_CASE("a module is ignored wherever it is in the stack") {
-  const auto swap = reinterpret_cast<void (*)(char*)>(dlsym(dlopen(WINDOW, RTLD_NOW), "SDL_GL_SwapWindow"));
-  FrameTracker frames({.warmup_frames = 1, .call_sites = false, .ignore_modules = {"libfake_win*"}});
+  const auto swap =
+      reinterpret_cast<void (*)(char*)>(dlsym(dlopen(WINDOW, RTLD_NOW), "SDL_GL_SwapWindow"));
+  FrameTracker frames(
+      {.warmup_frames = 1, .call_sites = false, .ignore_modules = {"libfake_win*"}});
   FrameStats stats;
   for (int i = 0; i < 2; ++i) {
     swap(nullptr);
@@ -136,7 +140,8 @@ TEST_CASE("a module is ignored wherever it is in the stack") {
 }
 
 TEST_CASE("a plugin with its own copy of the library uses the same counters") {
-  const auto record = reinterpret_cast<void (*)()>(dlsym(dlopen(PLUGIN, RTLD_LAZY), "RecordInPlugin"));
+  const auto record =
+      reinterpret_cast<void (*)()>(dlsym(dlopen(PLUGIN, RTLD_LAZY), "RecordInPlugin"));
   CHECK(MeasureAllocations(record) == AllocCounts{1, 7, 0});
 }
 

@@ -125,7 +125,7 @@ void UseLibraries() {
   });
   Expect(failed == AllocCounts{}, "failed calls are not counted");
 
-  static volatile bool handler_ran = false;  // the compiler assumes that new changes no variable
+  static bool handler_ran = false;
   std::set_new_handler([] {
     handler_ran = true;
     std::set_new_handler(nullptr);

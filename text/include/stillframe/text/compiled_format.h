@@ -74,25 +74,28 @@ STILLFRAME_ALWAYS_INLINE char* WriteLiteral(char* out, const char* literal) noex
   return out + kSize;
 }
 
+template <PatternError kError, FormatLiteral kPattern>
+void RefusePattern() {
+  static_assert(kError != PatternError::kUnclosedField,
+                "stillframe: the pattern has a '{' that is not closed. Write '{{' for a brace.");
+  static_assert(kError != PatternError::kUnmatchedBrace,
+                "stillframe: the pattern has a '}' that closes nothing. Write '}}' for a brace.");
+  static_assert(kError != PatternError::kMissingArgument,
+                "stillframe: the pattern needs more arguments than it is given.");
+  static_assert(kError != PatternError::kUnknownName,
+                "stillframe: a field is named or misspelt. Only SetPattern takes named fields.");
+  static_assert(kError != PatternError::kMixedNumbering,
+                "stillframe: the pattern mixes '{}' with numbered fields.");
+  static_assert(kError != PatternError::kBadOptions,
+                "stillframe: the options after a ':' don't suit the type of that argument.");
+}
+
 /// Args are prepared types, without const or reference.
 template <FormatLiteral kPattern, class... Args>
 struct CompiledFormat {
   static constexpr const FormatFacts& kFacts = kPlanOf<kPattern, Args...>;
   static constexpr const FormatStep* kSteps = kPlanOf<kPattern, Args...>.steps;
   using Steps = std::make_index_sequence<kFacts.step_count>;
-
-  static_assert(kFacts.error != PatternError::kUnclosedField,
-                "stillframe: the pattern has a '{' that is not closed. Write '{{' for a brace.");
-  static_assert(kFacts.error != PatternError::kUnmatchedBrace,
-                "stillframe: the pattern has a '}' that closes nothing. Write '}}' for a brace.");
-  static_assert(kFacts.error != PatternError::kMissingArgument,
-                "stillframe: the pattern needs more arguments than it is given.");
-  static_assert(kFacts.error != PatternError::kUnknownName,
-                "stillframe: a field is named or misspelt. Only SetPattern takes named fields.");
-  static_assert(kFacts.error != PatternError::kMixedNumbering,
-                "stillframe: the pattern mixes '{}' with numbered fields.");
-  static_assert(kFacts.error != PatternError::kBadOptions,
-                "stillframe: the options after a ':' don't suit the type of that argument.");
 
   /// Requires a direct plan, and room for its text.
   template <std::size_t... kStep>
@@ -117,7 +120,8 @@ struct CompiledFormat {
   /// Formats into `scratch`, which the result points into.
   STILLFRAME_ALWAYS_INLINE static TextView Render(Scratch& scratch, const Args&... args) {
     if constexpr (kFacts.error != PatternError::kNone) {
-      return nullptr;  // keeps the assertion above as the only message
+      RefusePattern<kFacts.error, kPattern>();
+      return nullptr;
     } else if constexpr (kFacts.direct) {
       char* const start = MakeRoom(Steps(), scratch, args...);
       return {start, static_cast<std::size_t>(Write(Steps(), start, args...) - start)};

@@ -172,6 +172,7 @@ inline constexpr FormatPlan<CountSteps(kPattern.View())> kPlanOf = [] {
   const ArgumentType types[] = {kTypeOf<Args>..., {}};
   FormatPlan<CountSteps(kPattern.View())> plan{};
   PlanSteps(kPattern.View(), types, sizeof...(Args), plan, plan.steps);
+  if (plan.error != PatternError::kNone) plan.memo_id = 0;
   return plan;
 }();
 
