@@ -30,7 +30,8 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND NOT CMAKE_CROSSCOMPILING)
   compare_with_valgrind(glibc)
 
   foreach(allocator jemalloc mimalloc)
-    find_library(${allocator}_library ${allocator})
+    # The system's build, which replaces malloc. One in CMAKE_PREFIX_PATH may not.
+    find_library(${allocator}_library ${allocator} NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH)
     if(NOT ${allocator}_library)
       message(STATUS "${allocator} is missing: the hooks are not tested on it")
       continue()

@@ -15,10 +15,9 @@ target_link_libraries(text_does_not_compile PRIVATE stillframe::stillframe)
 set(messages "is not closed" "closes nothing" "needs more arguments" "named or misspelt" "mixes"
              "don't suit" "can't be formatted")
 set(includes $<TARGET_PROPERTY:text_does_not_compile,INCLUDE_DIRECTORIES>)
-list(JOIN messages ".*" regex)
+set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DWRONG
+            ${CMAKE_CURRENT_SOURCE_DIR}/does_not_compile.cpp)
 add_test(NAME text_does_not_compile
-         COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DWRONG
-                 "-I$<JOIN:$<FILTER:${includes},EXCLUDE,^/usr/include$>,;-I>"
-                 ${CMAKE_CURRENT_SOURCE_DIR}/does_not_compile.cpp
-         COMMAND_EXPAND_LISTS)
-set_tests_properties(text_does_not_compile PROPERTIES PASS_REGULAR_EXPRESSION "${regex}")
+         COMMAND ${CMAKE_COMMAND} "-DREGEX=${messages}"
+                 "-DCOMMAND=${compile};-I$<JOIN:$<FILTER:${includes},EXCLUDE,^/usr/include$>,;-I>"
+                 -P ${PROJECT_SOURCE_DIR}/tests/support/ExpectFailure.cmake)
