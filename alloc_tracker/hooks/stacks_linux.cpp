@@ -8,10 +8,12 @@
 #include <fnmatch.h>
 #include <link.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <unwind.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <cstring>
 
@@ -61,12 +63,69 @@ Stack FromCaller(void** buffer, void** end, const void* caller) {
   return {first, static_cast<std::size_t>(end - first), key};
 }
 
+// The kernel reads the new mask before it refuses the operation, so the error tells which it was.
+bool IsReadable(const void* word) {
+  constexpr std::uintptr_t kPage = 4096;
+  constexpr std::size_t kMaskBytes = 8;
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local std::uintptr_t last_page = 0;
+  const auto address = reinterpret_cast<std::uintptr_t>(word);
+  if (address < kPage) return false;
+  if (address / kPage == last_page && address % kPage <= kPage - kMaskBytes) return true;
+  const int saved_errno = errno;
+  const bool readable =
+      syscall(SYS_rt_sigprocmask, -1, word, nullptr, kMaskBytes) != 0 && errno != EFAULT;
+  errno = saved_errno;
+  if (readable) last_page = address / kPage;
+  return readable;
+}
+
+int AccessMemory(void* /*space*/, std::uintptr_t address, std::uintptr_t* value, int write,
+                 void* /*user*/) {
+  void* word = reinterpret_cast<void*>(address);
+  if (!IsReadable(word)) return -1;
+  std::memcpy(write != 0 ? word : value, write != 0 ? value : word, sizeof *value);
+  return 0;
+}
+
+#if defined(__x86_64__)
+#define LIBUNWIND_TARGET "x86_64"
+#elif defined(__aarch64__)
+#define LIBUNWIND_TARGET "aarch64"
+#else
+#define LIBUNWIND_TARGET "unknown"
+#endif
+
+// Changes two defaults that are not safe inside another program's malloc. False if it can't.
+bool Configure(void* library) {
+  // The start of unw_accessors_t. Debian can't install its header beside libc++'s.
+  struct Accessors {
+    void* for_unwind_info[3];
+    decltype(&AccessMemory) access_mem;
+  };
+  constexpr int kCacheNone = 0;
+  auto* space = static_cast<void**>(dlsym(library, "_UL" LIBUNWIND_TARGET "_local_addr_space"));
+  const auto set_caching_policy = reinterpret_cast<int (*)(void*, int)>(
+      dlsym(library, "_UL" LIBUNWIND_TARGET "_set_caching_policy"));
+  const auto get_accessors = reinterpret_cast<Accessors* (*)(void*)>(
+      dlsym(library, "_U" LIBUNWIND_TARGET "_get_accessors"));
+  if (space == nullptr || set_caching_policy == nullptr || get_accessors == nullptr) return false;
+  // It holds its shared cache's lock while it waits for the dynamic linker's, whose holder may
+  // allocate. The cache that makes unw_backtrace fast is another, and each thread's own.
+  if (set_caching_policy(*space, kCacheNone) != 0) return false;
+  // It tests an address by writing from it to a pipe. Once the program has reused that pipe's
+  // descriptors, as a script's `exec 3<in 4>out` does, it would read and write the program's files.
+  get_accessors(*space)->access_mem = AccessMemory;
+  return true;
+}
+
 void LoadLibunwind() {
   // A sanitizer's callback doesn't tell whether the dynamic linker is the one that allocates.
   if (SanitizerOwnsHeap()) return;
   void* library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) {
-    std::fprintf(stderr, "stillframe: call stacks will be slow: %s\n", dlerror());
+  if (library == nullptr || !Configure(library)) {
+    const char* error = dlerror();
+    std::fprintf(stderr, "stillframe: call stacks will be slow: %s\n",
+                 error != nullptr ? error : "libunwind refused a setting");
     return;
   }
   _dl_find_object(reinterpret_cast<void*>(_r_debug.r_brk), &g_dynamic_linker);

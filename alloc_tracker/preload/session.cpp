@@ -133,7 +133,8 @@ class Session {
     if (!Send(BytesOf(&header)) || !Send({packet.data, packet.size})) return Stop();
     if (mark.index + 1 == settings_.frame_limit) {
       // Not exit(): destructors would run under the feet of the program's other threads.
-      std::fflush(nullptr);
+      // This flushes as exit() does. fflush(nullptr) would wait for a thread that reads stdin.
+      fcloseall();
       _exit(0);
     }
     clock_.StartFrame();

@@ -22,6 +22,14 @@ void Define(std::vector<FrameLog::Row>& rows, const RecordHeader& header,
 
 }  // namespace
 
+// A history that grew would call the allocator, and be copied, in the middle of clean frames. The
+// pages stay untouched until they are used.
+FrameLog::FrameLog(const Limits& limits) : limits_(limits) {
+  constexpr std::size_t kMostReserved = 100'000;
+  history_.reserve(std::min(limits.max_frames, kMostReserved));
+  ranking_.reserve(history_.capacity());
+}
+
 FrameStats FrameLog::Add(const FrameMark& mark, std::string_view packet) {
   FrameStats& stats = current_.stats;
   stats = {.index = mark.index,

@@ -44,7 +44,7 @@ class FrameLog {
     std::vector<SiteShare> sites;  // the largest, in order
   };
 
-  explicit FrameLog(const Limits& limits) : limits_(limits) {}
+  explicit FrameLog(const Limits& limits);
 
   FrameStats Add(const FrameMark& mark, std::string_view packet);
 

@@ -1,9 +1,11 @@
 // Call sites and reports, in the program. Built with debug information and no frame pointers.
 #include <alloca.h>
 #include <dlfcn.h>
+#include <link.h>
+#include <malloc.h>
 #include <pthread.h>
-#include <stillframe/alloc_tracker.h>
 #include <stillframe/alloc_tracker/doctest.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include <atomic>
@@ -226,6 +228,74 @@ TEST_CASE("a child that is forked while other threads allocate can go on") {
   }
   stop = true;
   for (std::thread& thread : threads) thread.join();
+}
+
+/// Calls from places that no stack has been taken from, each on a page of its own.
+template <int kDepth, int kVariant>
+STILLFRAME_NOINLINE void Unseen() {
+  char page[5000 + kVariant];
+  Keep(&page[0]);
+  if constexpr (kDepth > 0) Unseen<kDepth - 1, kVariant>();
+  RecordAllocation(1);
+  Keep(&page[0]);
+}
+
+/// Runs `work` in a child, which is killed if it hangs: a thread in libunwind blocks other signals.
+bool SucceedsInChild(bool (*work)()) {
+  const pid_t child = fork();
+  if (child == 0) _exit(work() ? 0 : 1);
+  int status = -1;
+  for (int naps = 0; waitpid(child, &status, WNOHANG) == 0; ++naps) {
+    if (naps == 6000) kill(child, SIGKILL);
+    usleep(10'000);
+  }
+  return status == 0;
+}
+
+TEST_CASE("taking stacks leaves alone the files of a program that reuses descriptors") {
+  const FrameTracker frames({.warmup_frames = 0});
+  Recurring();
+  CHECK(SucceedsInChild([] {
+    closefrom(3);
+    const int file = memfd_create("save", 0);
+    if (ftruncate(file, 4096) != 0) return false;
+    for (int i = 0; i < 64; ++i) dup2(file, file + i);
+    Unseen<8, 0>();
+    return lseek(file, 0, SEEK_CUR) == 0;
+  }));
+}
+
+TEST_CASE("a thread may allocate under the dynamic linker's lock while another takes a stack") {
+  const FrameTracker frames({.warmup_frames = 0});
+  CHECK(SucceedsInChild([] {
+    static std::atomic<int> step{0};
+    std::thread other([] {
+      for (step = 1; step != 2;) std::this_thread::yield();
+      Unseen<0, 100>();
+    });
+    while (step != 1) std::this_thread::yield();
+    dl_iterate_phdr(
+        [](dl_phdr_info*, std::size_t, void*) {
+          step = 2;
+          usleep(50'000);  // for the other thread to come to this lock
+          Unseen<0, 200>();
+          return 1;
+        },
+        nullptr);
+    other.join();
+    return true;
+  }));
+}
+
+TEST_CASE("the history takes no more of the heap as clean frames go by") {
+  const auto heap = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
+  FrameTracker frames;
+  const std::size_t before = heap();
+  for (int frame = 0; frame < 5000; ++frame) frames.EndFrame();
+  const FrameSummary summary = frames.Summary();
+  const std::size_t after = heap();
+  CHECK(after == before);
+  CHECK(summary.frames == 4990);
 }
 
 std::uint64_t ResidentBytes() {

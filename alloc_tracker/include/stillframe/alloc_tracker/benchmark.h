@@ -2,8 +2,8 @@
 #pragma once
 
 #include <benchmark/benchmark.h>
+#include <stillframe/alloc_tracker.h>
 #include <stillframe/alloc_tracker/check.h>
-#include <stillframe/alloc_tracker/scopes.h>
 
 #include <optional>
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gtest/gtest.h>
+#include <stillframe/alloc_tracker.h>
 #include <stillframe/alloc_tracker/check.h>
 
 namespace stillframe::detail {
