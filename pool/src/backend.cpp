@@ -55,8 +55,8 @@ void* AllocateFromMimalloc(std::size_t bytes, std::size_t alignment) {
   void* block = g_mimalloc.malloc(bytes);
   if (reinterpret_cast<std::uintptr_t>(block) % alignment == 0) return block;
   g_mimalloc.free(block);
-  // The odd size avoids a shortcut in mimalloc 2.0.9 that misaligns blocks of 256 to 1,024 bytes.
-  return g_mimalloc.malloc_aligned_at(bytes + 1, alignment, 0);
+  // Not mi_malloc_aligned: in 2.0.9 it misaligns blocks of 256 to 1,024 bytes.
+  return g_mimalloc.malloc_aligned_at(bytes, alignment, 0);
 }
 
 }  // namespace

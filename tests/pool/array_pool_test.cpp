@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 #include <random>
+#include <set>
 #include <span>
 
 #include "empty_pool.h"
@@ -136,6 +137,16 @@ TEST_CASE_FIXTURE(EmptyPool, "a thread holds at most 8 MiB, and the queues at mo
   CHECK(stats.over_budget > before);
   SetPoolBudget(0);
   CHECK(GetPoolStats().shared_bytes == 0);
+}
+
+TEST_CASE_FIXTURE(EmptyPool, "a burst that overflows the slot repeats without allocating") {
+  const std::uint64_t cold = Trips();
+  for (const std::size_t count : {256U, 256U, 100U, 255U, 256U}) {
+    std::set<const char*> distinct;
+    for (const PooledArray<char>& array : RentMany(count, 65536)) distinct.insert(array.data());
+    CHECK(distinct.size() == count);
+  }
+  CHECK(Trips() == cold + 256);
 }
 
 TEST_CASE_FIXTURE(EmptyPool, "what an earlier workload left in the budget gives way to a new one") {

@@ -56,13 +56,14 @@ TEST_CASE_FIXTURE(EmptyPool, "a child that is forked while threads use the pool 
   std::thread threads[3];
   for (std::thread& thread : threads) {
     thread = std::thread([&] {
-      while (!stop) churn();
+      // Reading the stats is nearly all time under the queues' locks.
+      while (!stop) &thread == threads ? churn() : Keep(GetPoolStats());
     });
   }
   for (int i = 0; i < 20; ++i) {
     const pid_t child = fork();
     if (child == 0) {
-      alarm(60);
+      alarm(20);
       churn();
       _exit(0);
     }

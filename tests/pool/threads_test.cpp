@@ -155,6 +155,26 @@ TEST_CASE_FIXTURE(EmptyPool, "threads that warmed up in turn do not allocate whe
   CHECK(Trips() == trips);
 }
 
+TEST_CASE_FIXTURE(EmptyPool, "threads that compete for one shared queue never get the same array") {
+  // Too large for a slot, so that every rent and return goes to the queue.
+  ArrayPool<std::size_t>::Prewarm(kMiB, 4);
+  std::atomic<int> shared = 0;
+  std::thread threads[4];
+  for (std::size_t id = 0; id < std::size(threads); ++id) {
+    threads[id] = std::thread([&, id] {
+      for (int i = 0; i < (kSanitized ? 20 : 300000); ++i) {
+        PooledArray<std::size_t> array = ArrayPool<std::size_t>::Rent(kMiB);
+        volatile std::size_t& mark = array[100];
+        mark = id;
+        if (mark != id) ++shared;
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  CHECK(shared == 0);
+  CHECK(GetPoolStats().shared_bytes == 32 * kMiB);
+}
+
 TEST_CASE_FIXTURE(EmptyPool, "many threads trade arrays while others trim, and none is shared") {
   SetPoolBudget(kMiB / 4);
   std::mutex mutex;
