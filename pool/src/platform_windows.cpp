@@ -1,5 +1,5 @@
-// MinGW emulates thread_local with a call that allocates, so the cache is kept in a Windows TLS slot.
-// The loader's thread callback ends it. A fiber-local callback would end it with the first fiber.
+// MinGW emulates thread_local with a call that allocates, so the cache is kept in a TLS slot. The
+// loader's thread callback ends it. A fiber-local callback would end it with the first fiber.
 #include <windows.h>
 
 #include <atomic>

@@ -1,4 +1,5 @@
-// Shows the counters that BenchmarkAllocations adds, for a loop that allocates and one that doesn't.
+// Shows the counters that BenchmarkAllocations adds, for a loop that allocates and one that
+// doesn't.
 #include <stillframe/alloc_tracker/benchmark.h>
 
 #include <vector>

@@ -41,7 +41,8 @@ struct Run : Scratch {
   Json report;
 };
 
-TEST_CASE_FIXTURE(Run, "the report names the line that allocates in every frame, then the one-off") {
+TEST_CASE_FIXTURE(Run,
+                  "the report names the line that allocates in every frame, then the one-off") {
   Expect(R"(track -- "$GAME" 110)", 0, "100 of 100 steady frames allocated");
   CHECK(Number(report, "format") == 1);
   CHECK(Frames() == 110);
@@ -82,11 +83,14 @@ TEST_CASE_FIXTURE(Run, "each way to swap marks each frame once") {
 }
 
 TEST_CASE_FIXTURE(Run, "the driver is named, and can be left out of the budget") {
-  Expect(R"(track --warmup 3 --max-allocs 3 -- "$GAME" 15 SDL_RenderPresent)", 1, "--ignore-drivers");
+  Expect(R"(track --warmup 3 --max-allocs 3 -- "$GAME" 15 SDL_RenderPresent)", 1,
+         "--ignore-drivers");
   CHECK(InFrame(5, "allocations") == 506);
   CHECK(Text(report["modules"][0], "name") == "libfake_dri.so");
-  for (const std::string option : {"--ignore-drivers", "--ignore-module x --ignore-module 'libfake_w*'"}) {
-    Expect("track --warmup 3 --max-allocs 3 " + option + R"( -- "$GAME" 15 SDL_RenderPresent)", 0, "Ignored");
+  for (const std::string option :
+       {"--ignore-drivers", "--ignore-module x --ignore-module 'libfake_w*'"}) {
+    Expect("track --warmup 3 --max-allocs 3 " + option + R"( -- "$GAME" 15 SDL_RenderPresent)", 0,
+           "Ignored");
     CHECK(InFrame(1, "ignored_allocations") == 3);
     CHECK(InFrame(5, "ignored_allocations") == 503);
     CHECK(Sum(report["sites"], "allocations") == 36);
@@ -118,14 +122,15 @@ TEST_CASE_FIXTURE(Run, "every finished frame is kept, however the program ends")
   CHECK(Frames() == 40);
   // A shell starts background jobs with SIGINT ignored.
   Expect(R"(env --default-signal "$TRACK" --report report.json -- "$GAME" 40 glfwSwapBuffers wait &
-            until grep -q drawn output; do sleep 0.02; done; kill -INT $!; wait $!)", 130, "Hud::Draw()");
+            until grep -q drawn output; do sleep 0.02; done; kill -INT $!; wait $!)",
+         130, "Hud::Draw()");
   CHECK(Frames() == 40);
 }
 
 TEST_CASE_FIXTURE(Run, "a launcher is followed to the process that draws") {
-  for (const std::string script : {R"(exec "$GAME" 40)", R"(cd /; "$GAME" 40; true)",
-                                   R"((sleep 0.1; "$GAME" 40) &)", R"("$GAME" 3; "$GAME" 40)",
-                                   R"("$GAME" 40 glfwSwapBuffers fork)"}) {
+  for (const std::string script :
+       {R"(exec "$GAME" 40)", R"(cd /; "$GAME" 40; true)", R"((sleep 0.1; "$GAME" 40) &)",
+        R"("$GAME" 3; "$GAME" 40)", R"("$GAME" 40 glfwSwapBuffers fork)"}) {
     Expect("track -- sh -c '" + script + "'", 0, "Hud::Draw()");
     CHECK(Frames() == 40);
   }
@@ -170,10 +175,12 @@ TEST_CASE_FIXTURE(Run, "the program gets its arguments and input untouched") {
 }
 
 TEST_CASE_FIXTURE(Run, "stripped code shows module and offset, from a prefix with a space") {
-  Expect(R"sh(strip -o stripped "$GAME" && mkdir -p 'my: prefix/bin' && cp "$TRACK" 'my: prefix/bin' &&
+  Expect(
+      R"sh(strip -o stripped "$GAME" && mkdir -p 'my: prefix/bin' && cp "$TRACK" 'my: prefix/bin' &&
             to="my: prefix/bin/$(realpath --relative-to "${TRACK%/*}" "$PRELOAD")" &&
             mkdir -p "${to%/*}" && cp "$PRELOAD" "$to" &&
-            'my: prefix/bin/stillframe-track' -- ./stripped 15)sh", 0, "stripped+0x");
+            'my: prefix/bin/stillframe-track' -- ./stripped 15)sh",
+      0, "stripped+0x");
 }
 
 TEST_CASE_FIXTURE(Run, "progress is shown on a terminal only") {

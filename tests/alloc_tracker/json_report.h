@@ -19,10 +19,16 @@ inline std::string ReadFile(const std::filesystem::path& path) {
   return text.str();
 }
 
-inline bool Has(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
+inline bool Has(std::string_view text, std::string_view part) {
+  return text.find(part) != text.npos;
+}
 
-inline std::uint64_t Number(const Json& json, const char* key) { return json.at(key).get<std::uint64_t>(); }
-inline std::string Text(const Json& json, const char* key) { return json.at(key).get<std::string>(); }
+inline std::uint64_t Number(const Json& json, const char* key) {
+  return json.at(key).get<std::uint64_t>();
+}
+inline std::string Text(const Json& json, const char* key) {
+  return json.at(key).get<std::string>();
+}
 inline const Json& OwnFrame(const Json& site) { return site.at("stack").at(Number(site, "own")); }
 
 inline std::uint64_t Sum(const Json& rows, const char* key) {

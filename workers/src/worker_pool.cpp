@@ -84,7 +84,8 @@ class WorkerPoolState {
       quick.Set(!pass.Stalled());
     } else {
       const float work = RunCostly(job, pass, ticket, report);
-      quick.Set(!pass.Stalled() && job.size > kFewItems && work < kQuickItemNanoseconds * static_cast<float>(job.size));
+      quick.Set(!pass.Stalled() && job.size > kFewItems &&
+                work < kQuickItemNanoseconds * static_cast<float>(job.size));
     }
     pass.Finish();
     return report;

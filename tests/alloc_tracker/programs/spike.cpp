@@ -1,4 +1,5 @@
-// Writes the page that page_test.js checks: 2,000 frames, one spike, and names that look like markup.
+// Writes the page that page_test.js checks: 2,000 frames, one spike, and names that look like
+// markup.
 #include <stillframe/alloc_tracker.h>
 
 #include "support/keep.h"

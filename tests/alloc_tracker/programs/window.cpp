@@ -5,7 +5,8 @@ extern "C" {
 
 void SDL_GL_SwapWindow(char* window) {
   using Swap = int (*)(void*, void*);
-  static const auto swap = reinterpret_cast<Swap>(dlsym(dlopen(DRIVER, RTLD_NOW), "eglSwapBuffers"));
+  static const auto swap =
+      reinterpret_cast<Swap>(dlsym(dlopen(DRIVER, RTLD_NOW), "eglSwapBuffers"));
   swap(window, window);
 }
 
