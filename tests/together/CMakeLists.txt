@@ -17,3 +17,9 @@ if(BUILD_SHARED_LIBS AND TARGET pool_plugin)
     FIRST_PLUGIN="$<TARGET_FILE:pool_plugin>" SECOND_PLUGIN="$<TARGET_FILE:second_plugin>")
   add_dependencies(shared_library_test pool_plugin second_plugin)
 endif()
+
+# Sanitizers and emulators need addresses of their own.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING
+   AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  stillframe_add_test(limits_test NO_HOOKS limits_test.cpp)
+endif()
