@@ -118,18 +118,24 @@ int main(int argc, char** argv) {
   Game game;
   FrameTracker tracker({.warmup_frames = kCycle, .max_frames = kCycle});
   long early = 0;
+  std::uint64_t allocations = 0;
   for (int frame = 0; frame < frames; ++frame) {
+    const std::uint64_t trips = GetPoolStats().upstream_allocations;
     game.Frame(frame);
     if (argc > 2 && frame % kCycle == 0) TrimPool();
-    tracker.EndFrame();
+    const FrameStats stats = tracker.EndFrame();
+    // A sanitizer allocates on each thread that it starts, so there only the pool's trips count.
+    const bool only_trips = test::kSanitized && frame % kGuestEvery == 0;
+    if (!stats.warmup)
+      allocations += only_trips ? GetPoolStats().upstream_allocations - trips : stats.allocations;
     if (frame == frames / 10) early = ResidentKiB();
   }
   const long late = ResidentKiB();
   const FrameSummary summary = tracker.Summary();
   fmt::print("{} steady frames, {} allocations; resident {} KiB after a tenth, {} KiB at the end\n",
-             summary.frames, summary.allocations, early, late);
-  if (summary.allocations != 0) fmt::print("{}", tracker.TextReport());
+             summary.frames, allocations, early, late);
+  if (allocations != 0) fmt::print("{}", tracker.TextReport());
   // Sanitizers and emulators keep a record of every thread.
   const bool flat = test::kSanitized || EMULATED || late - early < 1024;
-  return summary.measured && summary.allocations == 0 && flat && game.AllArrived(frames) ? 0 : 1;
+  return summary.measured && allocations == 0 && flat && game.AllArrived(frames) ? 0 : 1;
 }
