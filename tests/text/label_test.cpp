@@ -6,7 +6,6 @@
 
 #include "model.h"
 #include "support/failing_upstream.h"
-#include "support/keep.h"
 #include "support/sanitizers.h"
 
 namespace stillframe::test {
@@ -166,7 +165,7 @@ TEST_CASE("a million short labels hold nothing but themselves") {
   std::vector<Label> labels(kSanitized ? 1000 : 1000000);
   CHECK_NO_ALLOC(for (Label& label
                       : labels) label.SetText("forty-eight bytes of text, as a HUD might show.."));
-  CHECK_ALLOCS(1, Keep(labels.back().Text()));
+  CHECK_ALLOCS(1, labels.back().Text());
 }
 
 TEST_CASE("assignment is a setter, and a move loses no version") {

@@ -34,8 +34,7 @@ inline constexpr std::size_t kMaxRequestBytes =
 /// exponent and two leading digits. Converting is faster than the bit scan of baseline x86-64.
 STILLFRAME_ALWAYS_INLINE constexpr std::size_t QuarterLog2(std::size_t value) noexcept {
   return static_cast<std::size_t>(
-      __builtin_bit_cast(std::uint64_t, static_cast<double>(static_cast<std::int64_t>(value))) >>
-      50);
+      std::bit_cast<std::uint64_t>(static_cast<double>(static_cast<std::int64_t>(value))) >> 50);
 }
 
 /// The smallest plain class that holds `bytes`, which is at most kMaxBlockBytes.
