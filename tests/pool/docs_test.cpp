@@ -24,7 +24,7 @@ TEST_CASE_FIXTURE(EmptyPool, "the manual's arrays and containers come from the p
   std::map<int, int, std::less<>, PoolAllocator<std::pair<const int, int>>> by_id;
   std::pmr::unordered_map<int, int> by_hash(PoolResource());
   const std::uint64_t trips = Trips();
-  visible.push_back(by_id[1] = by_hash[1] = name[0]);
+  visible.push_back(by_id[1] = by_hash[1] = static_cast<int>(name.size()));
   CHECK(Trips() == trips + 4);
 
   const bool accepted = SetPoolUpstream(std::pmr::new_delete_resource());

@@ -163,7 +163,7 @@ TEST_CASE("a splitter allocates only for its longest unfinished line, and can be
   session();
   CHECK(lines == 6);
 
-  splitter.Reserve(1000);
+  splitter.Reserve(1000);  // NOLINT(bugprone-use-after-move)
   TrimPool();
   CHECK_NO_ALLOC(for (int i = 0; i < 10; ++i) splitter.Feed(piece, [](std::string_view) {}));
 }
