@@ -33,8 +33,13 @@ inline constexpr std::size_t kMaxRequestBytes =
 /// floor(4 * log2(value)) plus a constant, in steps that are linear within a doubling: a double's
 /// exponent and two leading digits. Converting is faster than the bit scan of baseline x86-64.
 STILLFRAME_ALWAYS_INLINE constexpr std::size_t QuarterLog2(std::size_t value) noexcept {
-  return static_cast<std::size_t>(
-      std::bit_cast<std::uint64_t>(static_cast<double>(static_cast<std::int64_t>(value))) >> 50);
+  const auto real = static_cast<double>(static_cast<std::int64_t>(value));
+#if defined(__GNUC__)
+  // In a debug build, std::bit_cast is a call that nearly doubles the time of a rent.
+  return static_cast<std::size_t>(__builtin_bit_cast(std::uint64_t, real) >> 50);
+#else
+  return static_cast<std::size_t>(std::bit_cast<std::uint64_t>(real) >> 50);
+#endif
 }
 
 /// The smallest plain class that holds `bytes`, which is at most kMaxBlockBytes.
